@@ -24,7 +24,7 @@ const MAX_FOLDERS = 12
 const WINDOWS_PATH = /^[a-z]:[\\/]/i
 const GENERATED = /(?:^|\/)(?:node_modules|dist|build|out|target|coverage|\.?venv|\.next|tmp)(?:\/|$)/
 const SCRIPT_FILES =
-  /^(?:package\.json|deno\.jsonc?|composer\.json|pyproject\.toml|turbo\.json|(?:gnu)?makefile|.*\.mk|\.?justfile|taskfile\.ya?ml|\.?mise\.toml|rakefile|build\.gradle(?:\.kts)?)$/i
+  /^(?:package\.json|deno\.jsonc?|composer\.json|pyproject\.toml|cargo\.toml|pnpm-workspace\.yaml|turbo\.json|(?:gnu)?makefile|.*\.mk|\.?justfile|taskfile\.ya?ml|\.?mise\.toml|rakefile|build\.gradle(?:\.kts)?)$/i
 /** Enough for a busy month of throwaway worktrees. The oldest is dropped first. */
 const MAX_CHECKOUTS = 64
 /** A folder that holds this many known checkouts is taken to hold nothing else. */

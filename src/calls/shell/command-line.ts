@@ -1,8 +1,11 @@
 import { posix } from 'node:path'
+import { flagsOf } from '../actions/flags.js'
 import {
   COMMAND_GROUPS,
   INTERPRETER,
   isAmong,
+  OWN_SELECTORS,
+  PACKAGE_CHOICES,
   REMOTE_COMMANDS,
   SELECTORS,
   SUBCOMMAND_DEPTH,
@@ -17,6 +20,8 @@ export interface Flag {
   value?: string
   /** Who reads it: the interpreter, the command, or whatever the command hands on to after `--`. */
   reader: 'interpreter' | 'command' | 'next'
+  /** Its value is one of the command's `selectors`. */
+  selects?: boolean
 }
 
 /** A command's words, sorted by what they are. */
@@ -24,7 +29,7 @@ export interface CommandLine {
   /** The program's file name; for `python -m pytest`, the module. */
   program: string
   subcommands: string[]
-  /** The values of flags that choose a project or package, as in `pnpm --filter web`. */
+  /** The projects or packages that flags choose, as in `pnpm --filter web` or `pnpm -r`. */
   selectors: string[]
   flags: Flag[]
   operands: Word[]
@@ -52,12 +57,13 @@ const VALUED_FLAGS: Record<string, RegExp> = {
   du: /^-d$/,
   git: /^-a?m$|^--message$/,
 }
+const HAS_WORKSPACES = /^(?:npm|pnpm|yarn|bun|deno)$/
 const INTERPRETER_VALUED = /^-[WXrI]$|^--(?:require|import|loader)$/
 
 export function readCommandLine(words: Word[]): CommandLine {
   const program = posix.basename(words[0]?.value ?? '')
   const line: CommandLine = { program, subcommands: [], selectors: [], flags: [], operands: [] }
-  const rest = words.slice(1)
+  const rest = program === 'yarn' ? asYarnFlags(words.slice(1)) : words.slice(1)
   readArguments(line, INTERPRETER.test(program) ? readInterpreter(line, rest) : rest)
   if (isImpliedRun(line)) line.subcommands.unshift('run')
   return line
@@ -76,6 +82,15 @@ export function hasFlag({ flags }: CommandLine, pattern: RegExp): boolean {
 function isImpliedRun({ program, subcommands: [first = ''] }: CommandLine): boolean {
   if (program === 'npm') return first === 'test' || first === 'start'
   return (program === 'pnpm' || program === 'yarn') && /^(?:test|start|build|lint|dev|typecheck)$|:/.test(first)
+}
+
+/** Yarn chooses packages by subcommands, where the other package managers have flags. */
+function asYarnFlags(words: Word[]): Word[] {
+  const [first, second] = words.map(({ value }) => value)
+  const flag = (value: string): Word => ({ value, dynamic: false })
+  if (first === 'workspace' && words.length > 2) return [flag('--workspace'), ...words.slice(1)]
+  if (first !== 'workspaces' || (second !== 'foreach' && second !== 'run')) return words
+  return [flag('--workspaces'), ...words.slice(second === 'run' ? 1 : 2)]
 }
 
 /** Reads up to the script, module or code, and returns the words that are meant for it. */
@@ -112,15 +127,21 @@ function readArguments(line: CommandLine, words: Word[]): void {
     else if (FLAG.test(word.value) && !(forwarded && SYSTEM_TOOLS.has(line.program))) {
       const [name = '', attached] = word.value.split(/=(.*)/s)
       const value = attached ?? words[index + 1]?.value
-      const selects =
-        SELECTORS.has(name) && known !== undefined && (expectsSubcommand || TASK_RUNNERS.has(line.program))
+      const head = headOf(line)
+      const isGeneral = SELECTORS.has(name) && (expectsSubcommand || TASK_RUNNERS.has(line.program))
+      const selects = known !== undefined && !forwarded && (isGeneral || isAmong(OWN_SELECTORS, `${head} ${name}`))
       line.flags.push({
         name,
         value: attached ?? (value?.startsWith('-') ? undefined : value),
         reader: forwarded ? 'next' : 'command',
+        selects,
       })
       if (selects) line.selectors.push(value ?? '')
-      if (attached === undefined && (selects || valued?.test(name))) index++
+      else if (!forwarded && HAS_WORKSPACES.test(line.program))
+        line.selectors.push(...PACKAGE_CHOICES.filter(([flag]) => flag.test(name)).map(([, packages]) => packages))
+      // Else the value would pass for the subcommand, as in `git -c color.ui=never log`.
+      const precedesSubcommand = expectsSubcommand && known !== undefined && flagsOf(head).get(name)?.takes === 'value'
+      if (attached === undefined && (selects || precedesSubcommand || valued?.test(name))) index++
     } else if (expectsSubcommand && SUBCOMMAND.test(word.value) && (known !== undefined || line.flags.length === 0)) {
       if (line.subcommands.push(word.value) === 1 && COMMAND_GROUPS.has(headOf(line))) depth++
     } else if (isAmong(REMOTE_COMMANDS, headOf(line))) return

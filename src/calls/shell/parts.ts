@@ -3,7 +3,17 @@ import { CHANGES, type Part, part, partKey } from '../part.js'
 import { existingPathParts, locate, type PathContext } from '../paths.js'
 import { hasFlag, headOf } from './command-line.js'
 import { setsSearchPath } from './effects.js'
-import { BUILTINS, PATTERN_READERS, READERS, STANDALONE, SYSTEM_TOOLS, TASK_RUNNERS } from './programs.js'
+import {
+  BASH_BUILTINS,
+  BUILTINS,
+  isAmong,
+  ORDERED_OPERANDS,
+  PATTERN_READERS,
+  READERS,
+  STANDALONE,
+  SYSTEM_TOOLS,
+  TASK_RUNNERS,
+} from './programs.js'
 import type { Word } from './script.js'
 import type { Invocation } from './unwrap.js'
 
@@ -22,6 +32,8 @@ export interface ScriptState {
 const MAX_FLAGS = 48
 const MAX_OPERANDS = 12
 const MAX_OPERAND_CHARS = 200
+/** A test's name, or Go's wildcard for the packages below a folder. */
+const AFTER_PATH = /(?<=.)(?:::.*|\/\.\.\.)$/s
 const IMPORT = /(?:^|;)[ \t]*(?:import|from) +([A-Za-z_]\w*)|(?:require\(|import\(| from )['"]([@\w][\w@/.-]*)['"]/gm
 
 /** What the parts of one command belong to. */
@@ -30,6 +42,8 @@ interface Owner {
   head: string
   /** Names the folder and package, as ` in web`, since a project's own tasks mean something else in each. */
   place: string
+  /** The same, without the package. */
+  folder: string
   /** The changes after which the program may accept other flags and subcommands. */
   upgrades: string[]
 }
@@ -42,20 +56,25 @@ export function commandParts(command: Invocation, state: ScriptState): Part[] {
   const folder = paths ? locate('.', paths).id : '?'
   const script = command.script && paths ? locate(command.script.value, paths).id : command.script?.value
   const head = [script ? `${first.value} ${script}` : command.program, ...command.subcommands].join(' ')
-  const place = [folder, ...command.selectors].filter((name) => name !== '.').join(' ')
-  const owner = { head, place: place && ` in ${place}`, upgrades: upgradesOf(command, first.value) }
+  const place = placeOf([folder, ...command.selectors])
+  const owner = { head, place, folder: placeOf([folder]), upgrades: upgradesOf(command, first.value) }
   const parts = [
     ...programParts(command, first.value, state),
     ...moduleParts(command, first.value, folder, state),
     ...pathParts(command, state),
     ...subcommandParts(command, script ?? command.program, owner),
-    ...flagParts(command, first.value, owner),
+    ...flagParts(command, first.value, owner, state),
     ...operandParts(command, head + owner.place, state),
     part('command', head + owner.place, headOf(command), { invalidatedBy: [CHANGES.packages] }),
   ]
   for (const each of parts)
     if (changes.has(each.key) || each.invalidatedBy?.some((change) => changes.has(change))) each.unsure = true
   return parts
+}
+
+function placeOf(names: string[]): string {
+  const place = names.filter((name) => name !== '.').join(' ')
+  return place && ` in ${place}`
 }
 
 function upgradesOf({ program, script }: Invocation, executable: string): string[] {
@@ -68,6 +87,9 @@ function upgradesOf({ program, script }: Invocation, executable: string): string
 function programParts(command: Invocation, executable: string, state: ScriptState): Part[] {
   const found = (name: string, via?: string): Part[] => {
     if (BUILTINS.has(name)) return []
+    // A shell that the command starts has builtins of its own.
+    if (BASH_BUILTINS.has(name))
+      return command.subshells.some((id) => id < 0) ? [] : [part('program', name, name, { local: true })]
     const context = searchContext(command, state, via)
     const invalidatedBy = context ? [CHANGES.programs, CHANGES.packages] : [CHANGES.programs]
     const probe = context ? undefined : { program: name }
@@ -133,38 +155,47 @@ function subcommandParts(command: Invocation, runs: string, { place, upgrades }:
   })
 }
 
-function flagParts({ program, flags }: Invocation, interpreter: string, { head, place, upgrades }: Owner): Part[] {
-  const task = TASK_RUNNERS.has(program) ? head + place : head
+function flagParts(command: Invocation, interpreter: string, of: Owner, { paths, wrote }: ScriptState): Part[] {
+  const { program, flags } = command
+  const task = TASK_RUNNERS.has(program) ? of.head + of.place : of.head
   const local = SYSTEM_TOOLS.has(program)
-  return flags.slice(0, MAX_FLAGS).flatMap(({ name, value, reader }) => {
-    const owner = { interpreter, command: task, next: `${task} --` }[reader]
-    const traits = { owner, local, invalidatedBy: reader === 'interpreter' ? [CHANGES.programs] : upgrades }
+  return flags.slice(0, MAX_FLAGS).flatMap(({ name, value, reader, selects }) => {
+    const owner = selects ? of.head + of.folder : { interpreter, command: task, next: `${task} --` }[reader]
+    const invalidatedBy = reader === 'interpreter' ? [CHANGES.programs] : of.upgrades
     const joined = local && program !== 'find' && /^-[a-zA-Z]{2,6}$/.test(name)
     const names = joined ? [name, ...[...name.slice(1)].map((letter) => `-${letter}`)] : [name]
-    const parts = names.map((each) => part('flag', `${owner} ${each}`, each, traits))
+    const parts = names.map((each) => part('flag', `${owner} ${each}`, each, { owner, local, invalidatedBy }))
     if (value === undefined || value.length > MAX_OPERAND_CHARS) return parts
-    return [...parts, part('option', `${owner} ${name}=${value}`, value, { ...traits, owner: `${owner} ${name}` })]
+    // A value may be a file, or a name that the project's manifest defines.
+    const definedBy = [CHANGES.scripts, partKey('path', paths ? locate(value, paths).id : value)]
+    const traits = { owner: `${owner} ${name}`, local, unsure: wrote, invalidatedBy: [...invalidatedBy, ...definedBy] }
+    return [...parts, part('option', `${owner} ${name}=${value}`, value, traits)]
   })
 }
 
-function operandParts({ program, operands, flags }: Invocation, owner: string, { paths, wrote }: ScriptState): Part[] {
+function operandParts(command: Invocation, owner: string, { paths, wrote }: ScriptState): Part[] {
+  const { program, operands, flags } = command
   // What these name need not exist.
   if (operands.length === 0 || /^(?:touch|mkdir|tee|ln|cp|mv|xargs)$/.test(program)) return []
   // A flag can change what an operand is for, as in `git checkout -b` or `rm -r`.
-  const command = [owner, ...flags.map(({ name }) => name).sort()].join(' ').slice(0, MAX_OPERAND_CHARS)
-  return operands
-    .filter(({ value }) => value !== '' && value.length <= MAX_OPERAND_CHARS && !value.includes('$'))
-    .slice(0, MAX_OPERANDS)
-    .map(({ value }) => {
-      const { id = value, absolute } = paths ? locate(value, paths) : {}
-      return part('operand', `${command} ${value.startsWith('/') ? id : value}`, value, {
-        owner,
-        unsure: wrote,
-        // Git's operands are branches and commits too, which most of its commands can make.
-        invalidatedBy: program === 'git' ? [CHANGES.workspace] : [partKey('path', id), CHANGES.packages],
-        probe: absolute ? { path: absolute } : undefined,
-      })
+  const form = [owner, ...flags.map(({ name }) => name).sort()].join(' ').slice(0, MAX_OPERAND_CHARS)
+  const values = operands.map(({ value }) => value).slice(0, MAX_OPERANDS)
+  const isOrdered = isAmong(ORDERED_OPERANDS, headOf(command))
+  return values.flatMap((value, at) => {
+    if (value === '' || value.length > MAX_OPERAND_CHARS || value.includes('$')) return []
+    const file = value.replace(AFTER_PATH, '')
+    const { id = file, absolute } = paths ? locate(file, paths) : {}
+    const operand = value.startsWith('/') ? id + value.slice(file.length) : value
+    const words = isOrdered ? [...values.slice(0, at), operand, ...(at < values.length - 1 ? ['…'] : [])] : [operand]
+    const definedBy = [partKey('path', id), CHANGES.packages, ...(TASK_RUNNERS.has(program) ? [CHANGES.scripts] : [])]
+    return part('operand', `${form} ${words.join(' ')}`, value, {
+      owner,
+      unsure: wrote,
+      // Git's operands are branches and commits too, which most of its commands can make.
+      invalidatedBy: program === 'git' ? [CHANGES.workspace] : definedBy,
+      probe: absolute ? { path: absolute } : undefined,
     })
+  })
 }
 
 /** What makes a command look for programs and modules elsewhere than usual, as ` under uv run`. */

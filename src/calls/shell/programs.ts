@@ -15,10 +15,13 @@ export function isAmong(commands: Commands, text: string): boolean {
   )
 }
 
-/** Part of the shell: never missing. */
-export const BUILTINS = wordSet(`cd pushd popd echo printf export set unset source . eval exec command type test [ true
-  false : pwd read local declare alias exit return wait trap shift time ulimit umask shopt mapfile readarray let
-  typeset readonly getopts hash jobs disown builtin kill`)
+/** Part of every shell, so never missing. An error that names `test` is about a project's script. */
+export const BUILTINS = wordSet('cd echo set . : pwd exit return type kill test')
+
+/** Part of bash, and so never on PATH to be found. Another shell may lack them. */
+export const BASH_BUILTINS = wordSet(`pushd popd printf export unset source eval exec command [ true false read local
+  declare alias wait trap shift time ulimit umask shopt mapfile readarray let typeset readonly getopts hash jobs disown
+  builtin`)
 
 /** They only read. actions/read-only.ts has the exceptions, and the programs that do when their arguments say so. */
 export const READ_ONLY_PROGRAMS =
@@ -96,15 +99,42 @@ export const SUBCOMMAND_DEPTH = new Map<string, number>([
 /** Subcommands that have subcommands of their own. */
 export const COMMAND_GROUPS = new Set([
   ...['stash', 'worktree', 'remote', 'submodule'].map((word) => `git ${word}`),
-  ...['compose', 'image', 'container', 'volume', 'network', 'buildx'].map((word) => `docker ${word}`),
+  ...['compose', 'image', 'container', 'volume', 'network', 'buildx', 'system', 'context'].map(
+    (word) => `docker ${word}`,
+  ),
   ...[...TASK_RUNNERS].flatMap((runner) => [`${runner} run`, `${runner} run-script`, `${runner} task`]),
-  ...['go mod', 'go tool', 'uv pip', 'uv tool', 'kubectl config', 'kubectl rollout'],
+  ...['go mod', 'go work', 'go tool', 'uv pip', 'uv tool', 'uv python', 'kubectl config', 'kubectl rollout'],
 ])
 
-/** Flags that take a value and say which project or package a command is for. */
-export const SELECTORS = wordSet(
-  '-C --prefix --cwd --dir --filter -F --workspace -w --manifest-path --directory --file',
-)
+/** Flags that take a value and say which project or package a command is for. Only a task runner reads them anywhere. */
+export const SELECTORS = wordSet('-C --prefix --cwd --dir --filter -F --workspace --manifest-path --directory --file')
+
+/** More such flags, by the words before them. They may choose a cluster or a repository too. */
+export const OWN_SELECTORS: Commands = {
+  npm: /^ (?:.* )?-w$/,
+  'make, rake, just': /^ (?:.* )?(?:-f|--(?:make|rake|just)file)$/,
+  task: /^ (?:.* )?(?:-[dt]|--taskfile)$/,
+  'gradle, gradlew': /^ (?:.* )?(?:-p|--project-dir)$/,
+  deno: /^ task (?:-[cf]|--config)$/,
+  yarn: /^ --(?:from|include|exclude)$/,
+  cargo: /^ (?:.* )?(?:-p|--package|--manifest-path)$/,
+  uv: /^ (?:.* )?--(?:package|project|directory)$/,
+  'kubectl, helm': /^ (?:.* )?(?:-n|--namespace|--(?:kube-)?context|--kubeconfig)$/,
+  'docker, podman': /^ (?:--context|-H|--host|compose (?:-[fp]|--project-name))$/,
+  gh: /^ (?:.* )?(?:-R|--repo)$/,
+}
+
+/** Flags without a value that make a package manager run the tasks of other packages, with a name for those. */
+export const PACKAGE_CHOICES: [flag: RegExp, packages: string][] = [
+  [/^(?:-r|--recursive|-ws|--workspaces)$/, 'each package'],
+  [/^(?:-w|--workspace-root|--include-workspace-root|-T|--top-level)$/, 'the root package'],
+]
+
+/** What each of their operands means depends on where it stands, as with a remote and a branch. */
+export const ORDERED_OPERANDS: Commands = {
+  git: /^ (?:push|pull|fetch|branch|tag|checkout|switch|rebase|worktree|remote|clone|mv)\b/,
+  'docker, podman, kubectl, helm': /^ (?:\w+ )?(?:rename|tag|cp|install|upgrade|template)\b/,
+}
 
 /** What follows their target runs somewhere else. */
 export const REMOTE_COMMANDS: Commands = { ssh: /^(?!\w)/, 'docker, podman, kubectl': /^(?: compose)? (?:exec|run)\b/ }
