@@ -2,7 +2,7 @@
 
 import { stripVTControlCharacters } from 'node:util'
 import { parseAlone } from '../../../calls/parse.js'
-import type { ParsedCall, Step } from '../../../calls/part.js'
+import { CHANGES, type ParsedCall, type Step } from '../../../calls/part.js'
 import { TASK_RUNNERS } from '../../../calls/shell/programs.js'
 import type { Result } from '../../../events/call.js'
 import type { StoredCall } from '../../../events/events.js'
@@ -10,11 +10,11 @@ import { isOwnHold } from '../../../events/own-words.js'
 import { causeOfCode, causeOfExit } from '../error-patterns/codes.js'
 import { BLOCKED, DECLINED, FAILED_TASK, HOST_PREFIX, WORK } from '../error-patterns/general.js'
 import { ERROR_PATTERNS, NAMING_SHELL_PATTERNS } from '../error-patterns/index.js'
-import { findMatches } from '../error-patterns/pattern.js'
+import { type ErrorPattern, findMatches } from '../error-patterns/pattern.js'
 import { DEPENDENCIES } from '../error-patterns/shell.js'
 import { type Blame, blame, blameEvident } from './blame.js'
 import { CAUSES, type CauseName, type VerdictClass } from './causes.js'
-import type { ErrorInfo } from './naming.js'
+import { type ErrorInfo, trimmed } from './naming.js'
 
 /** Why a call failed. */
 export interface FailureDiagnosis {
@@ -42,7 +42,7 @@ const MAX_ERROR_CHARS = 200
 const QUOTED_LINE = /^(?:[\da-f]{7,40} |(?:[^\s:]{1,300}\.\w{1,6}:)?\d+:\D|\[?\d{4}-\d\d-\d\d).*$/gm
 /** A success whose output has none of these words is not searched for a hidden failure. */
 const TROUBLE =
-  /not |no such|no match|no module|no rule|no task|unknown|unrec|unexp|invalid|illegal|missing|error|fail|denied|can't|n't exist/i
+  /not |no such|no match|no module|no rule|no task|unknown|unrec|unexp|invalid|illegal|missing|error|fatal|fail|denied|can't|n't exist/i
 
 /** Names a call's outcome from its exit status, error code and error text. */
 export function classify(parsed: ParsedCall, reported: Result): Classification {
@@ -51,7 +51,7 @@ export function classify(parsed: ParsedCall, reported: Result): Classification {
   const output = result.output ?? ''
   if (isDeclined(result)) return { class: 'declined', proven: [] }
   if (result.ok && (parsed.family !== 'shell' || !TROUBLE.test(output))) return success(parsed, true)
-  const text = output.includes('\u001b') ? stripVTControlCharacters(output) : output
+  const text = (output.includes('\u001b') ? stripVTControlCharacters(output) : output).replaceAll('\r\n', '\n')
   const failure = result.ok ? hiddenFailure(parsed, result, text) : diagnose(parsed, result, text)
   if (!failure) return result.ok ? success(parsed, false) : { class: 'ok', proven: firstToRun(parsed) }
   return { class: CAUSES[failure.cause].class, failure, proven: provenDespite(parsed, failure) }
@@ -116,8 +116,13 @@ function diagnose(parsed: ParsedCall, result: Result, text: string): FailureDiag
   if (isShell && isPlainNo(parsed, result, text)) return undefined
   const coded = causeOfCode(result.code)
   const isBuildOrTest = parsed.steps.some((step) => step.isBuildOrTest && !step.readOnly)
-  for (const { pattern, line, name } of findMatches(text, ERROR_PATTERNS[parsed.family])) {
-    if (isBuildOrTest && ABOUT_CODE_UNDER_TEST.has(CAUSES[pattern.cause].class) && !name) continue
+  for (const { pattern, line, name } of errorsIn(text, ERROR_PATTERNS[parsed.family], parsed)) {
+    if (
+      isBuildOrTest &&
+      ABOUT_CODE_UNDER_TEST.has(CAUSES[pattern.cause].class) &&
+      !isAboutCall(parsed, pattern.cause, name)
+    )
+      continue
     // A code outranks the wording, except that PostgreSQL cancels a wait for a lock with the code of a timeout.
     const isLockWait = coded === 'timeout' && pattern.cause === 'lock'
     if (coded && CAUSES[coded].class !== CAUSES[pattern.cause].class && !isLockWait) continue
@@ -131,13 +136,47 @@ function diagnose(parsed: ParsedCall, result: Result, text: string): FailureDiag
 }
 
 function namedFailure(parsed: ParsedCall, text: string, steps: Step[]): FailureDiagnosis | undefined {
-  for (const { pattern, line, name } of findMatches(text, NAMING_SHELL_PATTERNS)) {
-    const found = blame(parsed, { cause: pattern.cause, line, name }, steps)
+  for (const { pattern, line, name } of errorsIn(text, NAMING_SHELL_PATTERNS, parsed)) {
+    const error = { cause: pattern.cause, line, name }
+    const found = blame(parsed, error, steps)
+    if (found && error.cause === 'not-found')
+      return { cause: error.cause, error: excerpt(line), blame: missingName(parsed, error, found) }
     // A module that turns out to be a path is the script that Node was asked to run.
     if (found)
       return { cause: found.part.kind === 'path' ? 'no-path' : pattern.cause, error: excerpt(line), blame: found }
   }
   return undefined
+}
+
+/** The matches of these patterns, each with its culprit as the call spells it. */
+function* errorsIn(text: string, patterns: ErrorPattern[], { steps }: ParsedCall): ReturnType<typeof findMatches> {
+  for (const match of findMatches(text, patterns)) {
+    const { culprit } = match.pattern
+    // Without a name, whatever the line mentions would be blamed.
+    yield culprit
+      ? {
+          ...match,
+          name:
+            culprit(
+              steps.flatMap(({ words }) => words),
+              match,
+            ) ?? '',
+        }
+      : match
+  }
+}
+
+/** Whether an error from a build or a test is about the command, and not about the code that it ran. */
+function isAboutCall({ steps }: ParsedCall, cause: CauseName, name: string | undefined): boolean {
+  if (!name || (cause !== 'not-found' && cause !== 'no-path')) return Boolean(name)
+  return steps.some(({ words }) => words.includes(trimmed(name)))
+}
+
+/** Any change may define a name. And one command may make a name that the next looks for, so with both neither is blamed. */
+function missingName(parsed: ParsedCall, error: ErrorInfo, found: Blame): Blame | undefined {
+  const others = parsed.steps.filter((step) => step !== found.step)
+  if (blame(parsed, error, others)) return undefined
+  return { ...found, part: { ...found.part, invalidatedBy: [CHANGES.workspace] } }
 }
 
 /** A program that a project's own task cannot find is one of its dependencies. */

@@ -23,6 +23,8 @@ const MASK = '[…]'
 /** A shorter run of characters is shared by an error and a file by chance. */
 const MIN_QUOTE_CHARS = 8
 const MIN_WHOLE_QUOTE_CHARS = 4
+/** PowerShell spreads an error over this many lines. */
+const BLOCK_LINES = [4, 5]
 const FILE_PRINTER = /^(?:cat|bat|head|tail|less|sed|awk|[ef]?grep|rg|jq|yq|nl|diff|xxd|od|sort)$/
 const DATA_PRINTER = /^(?:printenv\b|Get-Content\b|env$|git (?:show|diff|blame|grep)\b)/
 const SILENT_PROGRAM = /^(?:cd|pushd|popd|export|unset|source|\.|mkdir|sleep)$/
@@ -88,11 +90,15 @@ function judgedAlike(parsed: ParsedCall, result: Result, classification: Classif
   return (output) => outcomeOf(classify(parsed, { ...result, output })).every(isExpected)
 }
 
-/** The least of an output that shows its failure: the error as it is quoted, else its whole line, else two lines. */
+/** The least of an output that shows its failure: the error as it is quoted, else its whole line, else a few lines. */
 function errorLines(output: string, error: string, isAlike: (output: string) => boolean): string | undefined {
   const lines = output.split('\n')
   const pairs = lines.slice(1).map((line, at) => `${lines[at]}\n${line}`)
-  for (const text of [error, ...lines, ...pairs]) {
+  const start = lines.findIndex(
+    (line) => line.trim() !== '' && error.startsWith(line.replace(/\s+/g, ' ').trim().slice(0, MIN_QUOTE_CHARS)),
+  )
+  const blocks = start < 0 ? [] : BLOCK_LINES.map((length) => lines.slice(start, start + length).join('\n'))
+  for (const text of [error, ...lines, ...pairs, ...blocks]) {
     const found = [text, `${text}\n${OMITTED_DOUBTFUL}`].find((each) => each !== '' && isAlike(each))
     if (found) return found
   }

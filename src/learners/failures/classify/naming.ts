@@ -1,6 +1,8 @@
 // Tells whether an error names a part of a call.
 
 import type { Part, PartKind, Step } from '../../../calls/part.js'
+import { tidyPath } from '../../../calls/paths.js'
+import { SYSTEM_TOOLS } from '../../../calls/shell/programs.js'
 import { constructAt } from '../../../calls/sql/constructs.js'
 import type { CauseName } from './causes.js'
 
@@ -24,7 +26,17 @@ export function isNamed(part: Part, { name, line, cause }: ErrorInfo, step: Step
   // MySQL's HAVING sees only what was selected, so the table may well have the column.
   if (part.kind === 'column' && line.includes('having clause')) return false
   if (part.kind === 'construct') return constructAt(step.words, name) === part.name
-  return sameName(part.kind, part.name, name) || sameName(part.kind, part.name, trimmed(name))
+  // `grep` and the like look for no branch or package, and may print a line about the very word that they are given.
+  if (cause === 'not-found' && SYSTEM_TOOLS.has(step.words[0] ?? '')) return false
+  return [name, trimmed(name)].some((named) => sameName(part.kind, part.name, named) || isInWord(part, named, cause))
+}
+
+/** Whether an operand or a value holds the name, as `HEAD:a.txt` and `fast,simd` do, or is a path to it. */
+function isInWord({ kind, name }: Part, named: string, cause: CauseName): boolean {
+  if (kind !== 'operand' && kind !== 'option') return false
+  if (cause === 'no-path') return tidyPath(named).endsWith(`/${tidyPath(name.replaceAll('\\', '/'))}`)
+  if (cause === 'bad-value') return kind === 'option' && name.split(',').includes(named)
+  return cause === 'not-found' && name.split(/\.{2,3}|[:,]/).includes(named)
 }
 
 function sameName(kind: PartKind, written: string, named: string): boolean {
@@ -42,7 +54,7 @@ function sameName(kind: PartKind, written: string, named: string): boolean {
     case 'module':
       return written.startsWith(`${named}.`)
     case 'path':
-      return named.endsWith(`/${written.replace(/^\.\//, '')}`)
+      return named.replaceAll('\\', '/').endsWith(`/${written.replace(/^\.\//, '')}`)
     case 'operand':
       return named.startsWith(`${written}@`)
     case 'field':

@@ -59,7 +59,10 @@ export const SURROUNDINGS: ErrorPattern[] = [
       /invalid (?:api.?key|token|credentials?|password)|permission denied|access (?:is )?denied|not permitted|EACCES|EPERM|read-only file system|forbidden|unauthori[sz]ed|not authori[sz]ed|(?:status(?: code)?|HTTP):? 40[13]\b/i,
     ],
   },
-  { cause: 'constraint', patterns: [/already exists|must be unique|duplicate key/i] },
+  {
+    cause: 'constraint',
+    patterns: [/already exists|is already initialized|cannot be run on existing|must be unique|duplicate key/i],
+  },
 ]
 
 /** How hosts say that a call was refused or cancelled. Only the start of an output counts: the rest may quote it. */

@@ -6,6 +6,8 @@ import type { CauseName } from '../classify/causes.js'
  * To teach Hardwon a new wording, add one regular expression to the entry that has its cause:
  *
  * - `shell.ts` for shells, package managers and command-line programs
+ * - `missing-names.ts` for a branch, package, test or context that a program cannot find
+ * - `powershell.ts` for PowerShell
  * - `sql.ts` for databases
  * - `tools.ts` for file tools, JSON tools and missing paths
  * - `general.ts` for what any tool may say: a red test, a lock, a network fault, a refusal
@@ -29,6 +31,8 @@ export interface ErrorPattern {
   patterns: RegExp[]
   /** The cause when the wording is there but names nothing in the call, if that is another one. */
   otherwise?: CauseName
+  /** For an error that does not spell its culprit as the call does: picks it from the call's words. */
+  culprit?: (words: string[], error: { line: string; name?: string }) => string | undefined
 }
 
 /** One place in an output where a pattern matches. */
@@ -67,6 +71,20 @@ export function* findMatches(text: string, patterns: readonly ErrorPattern[]): G
       }
     }
   }
+}
+
+/** A `culprit` that is the call's only word of some form. With several, the error could mean any. */
+export function onlyWord(form: RegExp): (words: string[]) => string | undefined {
+  return (words) => only(words.filter((word) => form.test(word)))
+}
+
+/** A `culprit` that is the only word to follow one of some form. */
+export function wordAfter(form: RegExp): (words: string[]) => string | undefined {
+  return (words) => only(words.filter((_, at) => form.test(words[at - 1] ?? '')))
+}
+
+function only(words: string[]): string | undefined {
+  return new Set(words).size === 1 ? words[0] : undefined
 }
 
 function compile(pattern: RegExp): CompiledPattern {

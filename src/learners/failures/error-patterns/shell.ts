@@ -1,7 +1,17 @@
-import type { ErrorPattern } from './pattern.js'
+import { MISSING_NAMES } from './missing-names.js'
+import { type ErrorPattern, onlyWord, wordAfter } from './pattern.js'
+import { POWERSHELL } from './powershell.js'
 
 /** What shells, package managers and command-line libraries say of a bad command. */
 export const SHELL: ErrorPattern[] = [
+  ...POWERSHELL,
+  ...MISSING_NAMES,
+  {
+    // The Microsoft Store's stand-in says this under each of its names.
+    cause: 'no-program',
+    patterns: [/^Python was not found; run without arguments/],
+    culprit: onlyWord(/^python3?(?:\.exe)?$/),
+  },
   {
     cause: 'no-program',
     patterns: [
@@ -12,7 +22,6 @@ export const SHELL: ErrorPattern[] = [
       /Command §,? (?:was )?not found/i, // Ubuntu, pnpm, yarn, poetry
       /^(?:\S*\/)?env: §: No such file/,
       /failed to (?:run|execute) (?:command )?§: No such file/, // timeout, nohup
-      /^§ was not found; run without arguments/, // Windows' stand-in for Python
       /Failed to spawn: §/, // uv
       /§: executable file not found/,
       /spawn §\s+ENOENT/,
@@ -22,7 +31,12 @@ export const SHELL: ErrorPattern[] = [
   },
   {
     cause: 'not-executable',
-    patterns: [/permission denied: §$/, /§: Permission denied$/, /§: (?:bad interpreter|cannot execute)/],
+    patterns: [
+      /permission denied: §$/,
+      /§: Permission denied$/,
+      /§: (?:bad interpreter|cannot execute)/,
+      /§ exists but is not an executable file/,
+    ],
     otherwise: 'denied',
   },
   {
@@ -40,7 +54,22 @@ export const SHELL: ErrorPattern[] = [
       /Could not find task §/, // turbo
       /Unknown lifecycle phase §/, // maven
       /None of the selected packages has a §/, // pnpm
-      /no (?:test|bin|example|bench) target named §/, // cargo
+    ],
+  },
+  {
+    cause: 'no-path',
+    patterns: [
+      /error occurred while redirecting file §\n.{0,300}(?:does not exist|No such file)/, // fish
+      /Error encountered while sourcing file §:\n.{0,20}No such file/, // fish
+      /(?:manifest path|[Cc]onfig(?:uration)? file|[Dd]irectory|[Pp]ath) § (?:does not exist|not found)(?! in ')/,
+      /bad source, source=§/, // git
+      /^error: Module not found §/, // bun, deno
+      /No such file or directory \(os error 2\)\n {0,8}--> §:1:1/, // ruff
+      /ModuleNotFound resolving § \(entry point\)/, // bun
+      /(?:couldn't find env file|No environment file found at): §/, // compose, uv
+      /^(?:cd|error): § is not a directory/, // fish, cargo
+      /cd: §: Not a directory/,
+      /Test filter § had no matches/, // bun
     ],
   },
   {
@@ -51,26 +80,43 @@ export const SHELL: ErrorPattern[] = [
       /flag provided but not defined: §/, // Go
       /(?:unknown|unrecogni[sz]ed|invalid|unexpected|unsupported|illegal|bad|no such) (?:command[- ]line |compiler |cli )?(?:option|flag|switch|argument|predicate)s?(?:\(s\))?:? §/i,
       /Found argument § which wasn't expected/, // clap 2
-      /(?:option|flag) §:? (?:is unknown|not recognized|is not (?:expected|supported|recognized))/i,
-      /§:? (?:is not expected in this context|unknown primary or operator|invalid option)/, // biome, BSD find, bash
-      /parameter cannot be found that matches parameter name §/, // PowerShell
+      /(?:option|flag) §:? (?:is unknown|not recognized|is not (?:expected|supported|recognized)|does not exist)/i,
+      /§:? (?:is not expected in this context|unknown primary or operator|(?:invalid|unknown) option)/, // biome, BSD find, bash, fish
+      /Unsupported option name \(§\)/, // yarn 2
     ],
+  },
+  {
+    // Go names the group, and not the word that the group lacks.
+    cause: 'bad-command',
+    patterns: [/^go (?:mod|work): unknown command/],
+    culprit: wordAfter(/^(?:mod|work)$/),
   },
   {
     cause: 'bad-command',
     patterns: [
       /§ is not a \S{1,40} command/, // git, docker
       /(?:unknown|unrecogni[sz]ed|invalid|no such|unexpected) (?:sub)?command:? §/i,
-      /§: unknown command/, // go
+      /unknown (?:command: (?:docker|podman) |docker command: ")(?:[\w-]{1,40} ){0,3}§$/,
+      /§(?<! mod| work): unknown command/, // go
+      /^error: § unknown command/, // bun
+      /can't be assumed due to unexpected token §/, // git stash
+      /^go help §: unknown help topic/,
+      /The (?:requested )?command § does not exist/, // poetry
       /Unknown arguments?: §/, // yargs
     ],
   },
   {
     cause: 'bad-value',
     patterns: [
-      /invalid (?:choice|value|argument):? §/i,
+      /invalid (?:choice|(?:int |float )?value|argument):? §/i,
+      /Unknown rule selector §/, // ruff
       /(?:argument|value) § is invalid/,
       /§ is not (?:one of|a valid)/,
+      /^(?:fatal:|npm error) (?:invalid|unknown|unsupported) (?:[\w-]{1,20} ){0,2}(?:format|version|mode|field name):? §/i,
+      /^error: (?:unknown [\w ]{1,40}|could not parse) §(?: in --|\. Number of)/, // git, cargo
+      /^docker: invalid [\w ]{1,40}: §(?:$|: must be)/,
+      /does not (?:contain|have) (?:this|these|the) features?:? §/, // cargo
+      /^-\w{1,40}=§ not supported/, // go
     ],
     otherwise: 'misuse',
   },
@@ -96,6 +142,7 @@ export const SHELL: ErrorPattern[] = [
       /^(?:\S*\/)?(?:da)?sh: \d+: Syntax error/,
       /^(?:zsh|\(eval\)):(?:\d+:)? (?:parse error|unmatched|bad (?:substitution|pattern))/,
       /^jq: error: syntax error|failed to parse jq expression|regex parse error|^sed: (?:-e expression|\d+: ")|^awk: .{0,40}syntax error/,
+      /^fish: (?:Unexpected |Unsupported use|Missing end|Expected |Variables cannot|\S{1,4} is not |'\w{1,10}' outside of|command substitutions not allowed|Invalid )/,
       /is not a valid statement separator/, // && in Windows PowerShell
     ],
   },
@@ -109,6 +156,7 @@ export const SHELL_VAGUE: ErrorPattern[] = [
     patterns: [
       /has no upstream branch|no tracking information|Updates were rejected/,
       /commit (?:your changes )?or stash|You have unstaged changes|resolve your current index/i,
+      /^No stash entries found|is already (?:checked out|used by worktree) at|There is no merge to abort|(?:no [\w -]{1,30}|operation not) in progress|Cannot delete branch .{1,200} (?:checked out|used by worktree) at|no upstream configured|You have not concluded your merge|You are not currently on a branch|Need to specify how to reconcile/i,
     ],
   },
   {
@@ -118,13 +166,17 @@ export const SHELL_VAGUE: ErrorPattern[] = [
       /not logged in|auth login|please log ?in|authentication required|Unable to locate credentials|ENEEDAUTH/i,
       /are not trusted|Cannot connect to the Docker daemon|externally-managed-environment|terraform init/,
       /unapplied migration|Migrations are pending|environment variable \S{1,80} (?:is )?(?:not set|required)/i,
+      /^The following paths are ignored by one of your \.gitignore/,
     ],
   },
   {
     cause: 'misuse',
     patterns: [
       /^usage: /i,
-      /accepts (?:at most )?\d+ arg|too (?:many|few) arguments|missing (?:required )?(?:operand|argument)|requires an argument|expected one argument|-r not specified|Unknown JSON field|does not (?:have|contain) the(?:se)? features?|arguments are required/i,
+      /accepts (?:at most )?\d+ arg|too (?:many|few) arguments|missing (?:required )?(?:operand|argument)|requires an argument|expected one argument|-r not specified|Unknown JSON field|arguments are required/i,
+      /must come before non-option arguments|flags cannot be placed before|is only accepted on the nightly|can only be used (?:together )?with|cannot be used with|Wrong expression passed to|Invalid version request|^docker: invalid |^error: --[\w-]{1,40} must be /,
+      /^fatal: (?:you must specify|not removing .{1,200} recursively|a branch is expected|clean\.requireForce)|key does not contain a section/,
+      /^See 'kubectl .{1,60} -h' for help|^error: Required resource not specified|\(see 'go help |^error: "--[\w-]{1,40}" takes one argument/,
       /Try '.{1,60} --help'|not a (?:tty|terminal)|mutually exclusive|EUSAGE/,
     ],
   },
@@ -135,7 +187,10 @@ export const DEPENDENCIES: ErrorPattern[] = [
   {
     cause: 'unprepared',
     patterns: [
-      /Could not read package\.json|could not find `Cargo\.toml`|go\.mod file not found|does not contain main module|no makefile found/,
+      /Could not read package\.json|could not find `Cargo\.toml`|go\.mod file not found|does not contain main module|cannot find main module|no go\.work file found|no makefile found/,
+      /No `pyproject\.toml` found|could not find a (?:pyproject\.toml|package\.json) file|^Usage Error: No project found|no configuration file provided/,
+      /No (?:justfile|package\.json \(.{1,60}\) was) found|does not appear to be a Python project|no repositories configured/,
+      /No virtual environment found|Unable to find lockfile at|lockfile .{0,40}needs to be updated/,
     ],
   },
   {
