@@ -102,6 +102,7 @@ describe('the verdict on a failure, and what it blames', () => {
     ['cargo build', 'error[E0308]: mismatched types', {}, 'work'],
     ['python3 job.py', 'Traceback (most recent call last):\nKeyError: 3', {}, 'work'],
     ['git merge main', 'CONFLICT (content): Merge conflict in a.ts', {}, 'work'],
+    ['gh pr checks 4', 'lint\tfail\t9s\thttps://example.com/1', { exitCode: 1 }, 'work'],
     ['make lint', 'something is off', {}, 'work'],
     ['grep -r needle src', '', { exitCode: 1 }, 'ok'],
     ['git diff --exit-code', '-a\n+b', { exitCode: 1 }, 'ok'],

@@ -8,6 +8,8 @@ export const WORK: ErrorPattern[] = [
       // Tests
       /^[ \t]{0,8}(?:--- FAIL|FAIL(?:ED)?\b|not ok \d|\(fail\))|\b[1-9]\d* (?:failed|failing|fail|failures?)\b|AssertionError|test result: FAILED/,
       /^ERROR: \w+ \(|Failures: [1-9]|={5} (?:FAILURES|ERRORS) ={5}|^panic: |panicked at/,
+      // `gh pr checks`
+      /\t(?:fail|pending)\t|^no (?:required )?checks reported on /,
       // Compilers and linters
       /\berror(?: (?:TS|CS)\d+|\[E\d+\])|^[^\s:]{1,300}\.\w{1,6}:\d+:\d+:? |^[^\s:]{1,300}\.\w{1,6}:\d+: (?:fatal )?error/,
       /\d problems? \(|Found \d+ errors?|^\d+ issues:|would reformat|Code style issues|undefined reference to|import cycle not allowed/,
