@@ -3,7 +3,7 @@
 import type { ActionPattern } from './bindings.js'
 
 /** The way forward that a hold gave for one rule. It lets a fold tell what the agent did, without the rule itself. */
-export interface Remedy {
+export interface Demand {
   rule: string
   /** The steps that were owed, or the command to use instead. */
   steps: ActionPattern[]
@@ -34,7 +34,7 @@ export interface ReminderEvent extends InSession {
 export interface FinishEvent extends InSession {
   type: 'finish'
   rules: string[]
-  remedies?: Remedy[]
+  demands?: Demand[]
 }
 
 /** The agent's context was summarised, so it may no longer know what it was told. */

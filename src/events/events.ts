@@ -1,7 +1,7 @@
 import type { Call, Result } from './call.js'
 import type { ControlEvent } from './control-events.js'
 import { digest } from './digest.js'
-import type { EnforcementEvent, Remedy } from './enforcement-events.js'
+import type { EnforcementEvent, Demand } from './enforcement-events.js'
 import type { KnowledgeEvent } from './knowledge-events.js'
 import type { ReflexEvent } from './reflex-events.js'
 
@@ -42,7 +42,7 @@ export interface HoldEvent {
   /** The rule or lesson that held the call, and its message. */
   advice: { id: string; message: string; fix?: object }
   /** For written rules: all that held it, and a hash of what was owed. A repeat passes only while that is the same. */
-  written?: { rules: string[]; state: string; remedies?: Remedy[] }
+  written?: { rules: string[]; state: string; demands?: Demand[] }
   /** For a failure rule: a probe or `inspect` had just found that what the rule rests on is still so. */
   confirmed?: true
   /** For a failure rule of a scope above, whose words are not copied here: hashes of its part and of its fix. */

@@ -15,7 +15,7 @@ import {
 import type { MemoryContext } from '../ledger/context.js'
 import { hasWords } from './propose-rules.js'
 
-/** A hold has room for about this much beside its remedy. */
+/** A hold has room for about this much beside what it asks for. */
 const MAX_WORDING_CHARS = 300
 const MAX_GROUPS = 20
 

@@ -93,13 +93,13 @@ function renderHold({ at, call, agent, rules }: LoggedHold): string {
   )
 }
 
-function renderRule({ id, origin, text, remedy, outcome }: LoggedRule, isTurnEnd: boolean): string {
+function renderRule({ id, origin, text, advice, outcome }: LoggedRule, isTurnEnd: boolean): string {
   const words = text === undefined ? UNKNOWN_RULE : origin === 'failures' ? text : `"${text}"`
   const note = `  ${plain(id)}${origin === 'correction' ? ', said in this session' : ''}`
   const did = `${describeOutcome(outcome, isTurnEnd)}${outcome.call ? ': ' : ''}`
   return joinLines(
     `  ${dim('why ')}  ${fitted(words, 8 + note.length)}${dim(note)}`,
-    remedy && `        ${fitted(remedy, 8)}`,
+    advice && `        ${fitted(advice, 8)}`,
     `  ${dim('then')}  ${PAINT[outcome.kind](did)}${outcome.call ? fitted(outcome.call.text, 8 + did.length) : ''}`,
   )
 }

@@ -33,7 +33,7 @@ import { isRecordedActions } from './fold.js'
 import { finishMessage, fixFor, goneMessage, holdMessage, reminderMessage } from './message.js'
 import { withoutOverruled } from './precedence.js'
 import { type CallerView, decideAsking } from './questions.js'
-import { remediesOf } from './remedies.js'
+import { demandsOf } from './demands.js'
 
 /** The rules among one scope's active items that have one of the keys. Without keys, all of them. */
 export type LoadItemRules = (data: ScopeStore, keys?: readonly string[]) => Promise<WrittenRule[]>
@@ -83,7 +83,7 @@ export class Enforcer {
       message: holdMessage(holds),
       fix: fixFor(holds),
       strict,
-      written: { rules, state, remedies: remediesOf(holds) },
+      written: { rules, state, demands: demandsOf(holds) },
     }
   }
 
@@ -132,7 +132,7 @@ export class Enforcer {
     }
     const [first] = [...holds, ...reminders]
     const events = [
-      { ...ended, rules: idsOf(holds), ...(holds.length > 0 && { remedies: remediesOf(holds) }) },
+      { ...ended, rules: idsOf(holds), ...(holds.length > 0 && { demands: demandsOf(holds) }) },
       ...eventFor('reminder', idsOf(reminders)),
     ]
     // A hold that leaves no trace could be given again and again.

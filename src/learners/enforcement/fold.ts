@@ -5,7 +5,7 @@ import { fingerprint } from '../../calls/parse.js'
 import { digest } from '../../events/digest.js'
 import type { EnforcementEvent, FinishEvent } from '../../events/enforcement-events.js'
 import type { CallEvent, EventHeader, HoldEvent, LedgerEvent } from '../../events/events.js'
-import { remediesIn } from '../../events/remedies.js'
+import { demandsIn } from '../../events/demands.js'
 import { logHold, MAX_FOLLOWED, saveOutcomes } from '../../ledger/holds/outcome.js'
 import type { CallOutcome, Fold, FoldResult } from '../../ledger/ledger.js'
 import type { Collection } from '../../store/tables/documents.js'
@@ -124,7 +124,7 @@ async function foldHold(data: ScopeStore, event: LedgerEvent<HoldEvent | FinishE
 
   await logHold(data, event, session, rules)
   const request = event.type === 'hold' ? fingerprint(event.call) : undefined
-  const given = { event: event.seq, at: event.at, agent, request, rules, remedies: remediesIn(event) }
+  const given = { event: event.seq, at: event.at, agent, request, rules, demands: demandsIn(event) }
   const followed = await editFollowed(data, event.source, session)
   const earlier = await saveOutcomes(
     data,

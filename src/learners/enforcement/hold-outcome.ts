@@ -4,7 +4,7 @@
 import type { Action } from '../../calls/actions/action.js'
 import { matchesAction } from '../../calls/bindings/match.js'
 import type { ActionPattern } from '../../events/bindings.js'
-import type { Remedy } from '../../events/enforcement-events.js'
+import type { Demand } from '../../events/enforcement-events.js'
 import { type FollowedHold, type HoldOutcome, mayAnswer } from '../../ledger/holds/outcome.js'
 import type { PastAction } from './activity.js'
 
@@ -48,7 +48,7 @@ interface CallActions {
 /** A new hold, of a call or of the end of a turn. */
 export interface GivenHold extends Pick<WrittenHoldState, 'event' | 'at' | 'agent' | 'request'> {
   rules: string[]
-  remedies: Remedy[]
+  demands: Demand[]
 }
 
 /** An agent that heeds a hold starts at once. A step that it takes much later belongs to other work. */
@@ -56,9 +56,9 @@ const STEP_WITHIN_CALLS = 6
 /** The tools through which hosts let an agent ask its user without ending the turn. */
 const QUESTION_TOOL = /^(?:ask_?(?:user|followup)?_?question|ask_user|request_user_input|question)$/i
 
-export function followHold({ rules, remedies, ...given }: GivenHold): WrittenHoldState[] {
+export function followHold({ rules, demands, ...given }: GivenHold): WrittenHoldState[] {
   return rules.map((rule) => {
-    const { steps = [], exact, asks } = remedies.find((remedy) => remedy.rule === rule) ?? {}
+    const { steps = [], exact, asks } = demands.find((demand) => demand.rule === rule) ?? {}
     const owed = steps.map((step) => ({ step }))
     return { ...given, rule, outcome: { kind: 'pending' }, steps: owed, exact, asks, callsLeft: STEP_WITHIN_CALLS }
   })
@@ -84,7 +84,7 @@ export function afterNextCall(
     if (isHeldCall(hold)) return afterHeldCall(hold, call)
     if (hold.asks && hold.callsLeft > 0 && QUESTION_TOOL.test(call.tool))
       return settled(hold, { kind: 'obeyed', event: call.seq })
-    // `git push --force` matches the advice `git push`, but what the rule has held is not its remedy.
+    // `git push --force` matches the advice `git push`, but what the rule has held is not its demand.
     const isHeldToo = holds.some((other) => other.rule === hold.rule && isHeldCall(other))
     const next = { ...hold, isBroken: undefined }
     const mayTakeStep = !isHeldToo && (hold.callsLeft > 0 || hold.outcome.kind === 'obeyed')

@@ -17,7 +17,7 @@ const MORE_CHARS = 300
 const MIN_QUOTE_CHARS = 100
 /** An agent acts on a short list, and skims a long one. The rest come up at the next attempt. */
 export const MAX_RULES = 8
-const MAX_REMEDIES = 6
+const MAX_DEMANDS = 6
 /** Of the ways to take one step. */
 const MAX_WAYS = 4
 const CODE_CHARS = 80
@@ -66,15 +66,15 @@ function message(opening: string, breaches: readonly Breach[], ending: string): 
   const frame = [opening, ending].join('  ').length
   const sentences = rules.map((rule, at) => {
     // Two rules may ask for the same step.
-    const remedies = breaches.filter((breach) => breach.rule === rule).flatMap(remediesFor)
-    const fresh = unique(remedies)
+    const demands = breaches.filter((breach) => breach.rule === rule).flatMap(demandsFor)
+    const fresh = unique(demands)
       .filter((each) => !said.has(each))
-      .slice(0, MAX_REMEDIES)
+      .slice(0, MAX_DEMANDS)
     for (const each of fresh) said.add(each)
-    const remedy = fresh.join(' ')
-    if (rule.id === RULES_FILE_RULE.id) return `${rule.words} ${remedy}`
+    const demand = fresh.join(' ')
+    if (rule.id === RULES_FILE_RULE.id) return `${rule.words} ${demand}`
     const intro = introOf(rule, rules[at - 1])
-    const around = (quote: string): string => `${intro} "${quote}" ${remedy}`.trimEnd()
+    const around = (quote: string): string => `${intro} "${quote}" ${demand}`.trimEnd()
     const room = (at === 0 ? MESSAGE_CHARS - frame : MORE_CHARS) - around('').length - whyHint(rule.id).length - 1
     return around(shortened(rule, Math.max(room, MIN_QUOTE_CHARS)))
   })
@@ -89,8 +89,8 @@ function introOf({ sources, approved, correction }: WrittenRule, previous: Writt
   return `${previous ? 'The' : 'the'} user${also} ${correction ? SAID_IN_SESSION : approved ? 'approved' : 'said'}`
 }
 
-function remediesFor({ binding, at, owed }: Breach): string[] {
-  if (owed.length > 0) return owed.map((step) => stepRemedy(step, at ? 'first' : 'now'))
+function demandsFor({ binding, at, owed }: Breach): string[] {
+  if (owed.length > 0) return owed.map((step) => stepDemand(step, at ? 'first' : 'now'))
   if (binding.remind || !at) return []
   if (binding.asked) return ["The user's latest message does not ask for this: ask them first."]
   const { action, pattern } = at
@@ -103,7 +103,7 @@ function remediesFor({ binding, at, owed }: Breach): string[] {
   return [`This call ${verb} ${named}${branch ? ` for the branch ${branch}` : ''}.`, ...texts]
 }
 
-function stepRemedy({ step, why, since }: OwedStep, when: 'first' | 'now'): string {
+function stepDemand({ step, why, since }: OwedStep, when: 'first' | 'now'): string {
   const commands = [step.run, step.tool, step.sql].flatMap((each) => listOf(each))
   const [command, ...others] = commands.slice(0, MAX_WAYS).map((each) => code(each, COMMAND_CHARS))
   const [folder] = listOf(step.in)

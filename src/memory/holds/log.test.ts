@@ -209,7 +209,7 @@ describe('after a hold by a written rule', () => {
     const { holds, outcomes: counts } = await session.memory.log()
     expect(holds).toMatchObject([{ session: 's', outcome: { kind: 'repeated' } }])
     expect(holds[0].call).toBeUndefined()
-    expect(holds[0].rules.find(({ text }) => text === 'Rule 1.').remedy).toBe('It was told to run `make lint`.')
+    expect(holds[0].rules.find(({ text }) => text === 'Rule 1.').advice).toBe('It was told to run `make lint`.')
     expect(await outcomes(session.memory, { rule: session.ids[0] })).toEqual(['obeyed | passed | make lint'])
     expect(counts).toMatchObject({ held: 1, overridden: 1, obeyed: 0 })
     expect((await session.memory.status()).holds).toBe(1)

@@ -7,7 +7,7 @@ import { digest } from '../../events/digest.js'
 import { InputError } from '../../events/errors.js'
 import { eventId, type LedgerEvent, type StoredCall } from '../../events/events.js'
 import { acceptLimit, acceptTime, optionalName } from '../../events/intake.js'
-import { remediesIn } from '../../events/remedies.js'
+import { demandsIn } from '../../events/demands.js'
 import { fixSentence } from '../../learners/failures/advice.js'
 import type { Fix } from '../../learners/failures/fix/fix.js'
 import type { MemoryContext } from '../../ledger/context.js'
@@ -48,7 +48,7 @@ export interface LoggedOutcome extends Omit<HoldOutcome, 'event'> {
 
 export interface LoggedRule extends NamedRule {
   /** The way forward that the hold gave, if it gave one. */
-  remedy?: string
+  advice?: string
   outcome: LoggedOutcome
 }
 
@@ -136,7 +136,7 @@ async function loadHold(finder: RuleFinder, selected: HoldRow, asking: string): 
   const rules: LoggedRule[] = []
   for (const row of await data.holds.rowsOf(event.seq)) {
     const { rule } = await finder.find(row.rule)
-    rules.push({ ...rule, remedy: remedyOf(event, row.rule), outcome: await loadOutcome(data, row) })
+    rules.push({ ...rule, advice: adviceOf(event, row.rule), outcome: await loadOutcome(data, row) })
   }
   const { at, scope, source } = event
   const { session, agent } = event.type === 'hold' ? event.call : event
@@ -163,9 +163,9 @@ function describeFromFolder(call: StoredCall): string {
   return call.cwd && call.cwd.length > 1 ? text.replaceAll(` ${call.cwd}/`, ' ') : text
 }
 
-function remedyOf(event: LedgerEvent, id: string): string | undefined {
+function adviceOf(event: LedgerEvent, id: string): string | undefined {
   if (event.type === 'hold' && event.advice.fix) return fixSentence(event.advice.fix as Fix)
-  const { steps = [], asks } = remediesIn(event).find(({ rule }) => rule === id) ?? {}
+  const { steps = [], asks } = demandsIn(event).find(({ rule }) => rule === id) ?? {}
   const wanted = steps.flatMap((step) => {
     const ways = SUBJECTS.flatMap((subject) =>
       listOf(step[subject])

@@ -102,7 +102,7 @@ const edit = z.object({
 })
 const fix: z.ZodType<object> = z.record(text, text)
 const flag = z.literal(true).optional()
-const remedies = z
+const demands = z
   .array(z.object({ rule: name, steps: z.array(ActionPatternSchema), exact: flag, asks: flag }))
   .optional()
 const inSession = { session: name, agent: name.optional() }
@@ -134,7 +134,7 @@ const SCOPE_EVENTS = {
   hold: {
     call,
     advice: z.object({ id: name, message: text, fix: fix.optional() }),
-    written: z.object({ rules: names, state: name, remedies }).optional(),
+    written: z.object({ rules: names, state: name, demands }).optional(),
     confirmed: flag,
     inherited: z
       .object({ culprit: name, fix: z.object({ kind: name, words: whole, hash: name }).optional() })
@@ -142,7 +142,7 @@ const SCOPE_EVENTS = {
   },
   breach: { ...inSession, rules: names },
   reminder: { ...inSession, rules: names },
-  finish: { ...inSession, rules: names, remedies },
+  finish: { ...inSession, rules: names, demands },
   compaction: inSession,
   probe: { rule: name, saw: text, found: z.boolean() },
   mute: { rule: name },

@@ -127,7 +127,7 @@ function Repairs({ defects }: Pick<Report, 'defects'>): VNode | null {
               <span class="clamped">
                 <Prose>{rule.claim}</Prose>
               </span>
-              <span class="clamped remedy">
+              <span class="clamped fix">
                 <Prose>{repair}</Prose>
               </span>
               <Meta scope={rule.scope}>{count(rule.sessions, 'session')}</Meta>

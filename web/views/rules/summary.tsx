@@ -40,7 +40,7 @@ export function RuleSummary({ rule, hasCost }: { rule: Rule; hasCost?: boolean }
         <Prose>{capital(rule.claim)}</Prose>
       </span>
       {rule.fix && (
-        <span class="clamped remedy">
+        <span class="clamped fix">
           <Prose>{shortFix(rule.fix)}</Prose>
         </span>
       )}

@@ -86,11 +86,11 @@ class RowWriter {
   }
 
   failure({ rule, fix, repair, namedAt }: RecurringFailure): Row {
-    const remedies = [
+    const advice = [
       fix ? `fix: ${shortFix(fix)}` : !namedAt && repair,
       namedAt && `${placeOf(namedAt)} still names \`${namedAt.name}\`.`,
     ]
-    const lines = remedies.flatMap((remedy) => this.lines(remedy || '').map(green))
+    const lines = advice.flatMap((each) => this.lines(each || '').map(green))
     return { times: rule.failures, lines: [...this.withSessions(rule.claim, rule), ...lines] }
   }
 

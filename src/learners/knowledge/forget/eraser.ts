@@ -3,7 +3,7 @@ import { isRecord } from '../../../events/json.js'
 import type { Tombstone } from '../../../events/knowledge-events.js'
 import type { Evidence } from '../../../events/knowledge-items.js'
 import { forgottenHold, HOLD_OPENING, whyHint } from '../../../events/own-words.js'
-import { withoutRemedies } from '../../../events/remedies.js'
+import { withoutDemands } from '../../../events/demands.js'
 import type { Eraser } from '../../../ledger/rebuild/request.js'
 import { blankForgotten, blankSpans } from './tombstones.js'
 
@@ -39,7 +39,7 @@ export function quotesTarget(event: LedgerEvent, target: KnowledgeTarget): boole
 
 function erased(event: LedgerEvent, target: KnowledgeTarget): EventBody {
   if (event.type === 'candidate' && target.ids.includes(event.item.id)) return { type: 'erased' }
-  return withProseBlanked(withoutQuotes(withoutRemedies(event, target.ids), target), target) as EventBody
+  return withProseBlanked(withoutQuotes(withoutDemands(event, target.ids), target), target) as EventBody
 }
 
 function withoutQuotes(event: LedgerEvent, { ids, spans }: KnowledgeTarget): LedgerEvent {

@@ -1,6 +1,6 @@
 import type { EventBody, LedgerEvent } from '../../../events/events.js'
 import { forgottenHold, HOLD_OPENING } from '../../../events/own-words.js'
-import { withoutRemedies } from '../../../events/remedies.js'
+import { withoutDemands } from '../../../events/demands.js'
 import { saveRule, storedRules } from '../../../learners/failures/rules/storage.js'
 import { BLANK } from '../../../learners/knowledge/forget/tombstones.js'
 import { deleteRecord, type ItemRecord } from '../../../learners/knowledge/items.js'
@@ -18,7 +18,7 @@ const MAX_HIDDEN_RULES = 100
 export const SESSION_ERASER: Eraser<ErasurePlan> = {
   name: 'session',
   async erase(event, context) {
-    const lean = withoutRemedies(event, context.target.quoting)
+    const lean = withoutDemands(event, context.target.quoting)
     const replacement = isErasedWhole(event, context)
       ? await loadReplacement(event, context)
       : (withoutQuotes(lean, context.target) ?? lean)

@@ -53,7 +53,7 @@ export const HoldLogSchema = model('HoldLog', 'Some holds, and the counts of all
     call: text.optional().describe('Absent for the end of a turn.'),
     rules: model('LoggedRule', 'One of the rules that gave a hold.', {
       ...RULE_FIELDS,
-      remedy: text.optional(),
+      advice: text.optional(),
       outcome: OutcomeSchema,
     }).array(),
     outcome: OutcomeSchema,

@@ -1,5 +1,5 @@
 import type { ActionPattern } from '../../events/bindings.js'
-import type { Remedy } from '../../events/enforcement-events.js'
+import type { Demand } from '../../events/enforcement-events.js'
 import { redactValue } from '../../events/redaction/redact.js'
 import type { Breach } from './decide.js'
 
@@ -7,16 +7,16 @@ import type { Breach } from './decide.js'
 const MAX_STEPS = 6
 
 /** What a hold asks for, to be stored with it. A plain ban asks for nothing. */
-export function remediesOf(holds: readonly Breach[]): Remedy[] {
-  return [...new Set(holds.map(({ rule }) => rule.id))].flatMap((id): Remedy[] => {
+export function demandsOf(holds: readonly Breach[]): Demand[] {
+  return [...new Set(holds.map(({ rule }) => rule.id))].flatMap((id): Demand[] => {
     const own = holds.filter(({ rule }) => rule.id === id)
     const distinct = new Map(own.flatMap(stepsOf).map((step) => [JSON.stringify(step), step]))
     // A rules file has not been through intake.
     const steps = redactValue([...distinct.values()].slice(0, MAX_STEPS)) as ActionPattern[]
-    const remedy: Remedy = { rule: id, steps }
-    if (own.every(({ binding }) => binding.instead !== undefined)) remedy.exact = true
-    if (own.some(({ binding }) => binding.asked)) remedy.asks = true
-    return steps.length > 0 || remedy.asks ? [remedy] : []
+    const demand: Demand = { rule: id, steps }
+    if (own.every(({ binding }) => binding.instead !== undefined)) demand.exact = true
+    if (own.some(({ binding }) => binding.asked)) demand.asks = true
+    return steps.length > 0 || demand.asks ? [demand] : []
   })
 }
 
