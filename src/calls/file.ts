@@ -14,6 +14,7 @@ export const PATH_FIELDS = [
 export const REMOTE_FIELDS = ['repo', 'repository', 'bucket', 'url', 'host', 'container']
 /** Arguments that make a read partial. */
 export const BOUND_FIELDS = ['limit', 'head', 'tail', 'view_range', 'end_line', 'max_lines', 'length', 'pages']
+const START_FIELDS = ['offset', 'start_line']
 const ACTIONS: [Action, RegExp][] = [
   ['write', /\b(?:write|create|save|mkdir)\b/],
   ['edit', /\b(?:edit|editor|replace|insert)\b/],
@@ -84,7 +85,7 @@ function fileStep(base: Step, action: Action, location: Location, input: Record<
   let changes: string[] = []
   if (action === 'read') {
     own.push(part('file', id, name, { local: outside }))
-    if (!BOUND_FIELDS.some((field) => input[field] != null)) {
+    if (![...BOUND_FIELDS, ...START_FIELDS].some((field) => input[field] != null)) {
       own.push(part('whole', id, name, { local: outside, invalidatedBy: [`path ${id}`] }))
     }
     changes = [readKey(id)]
@@ -95,7 +96,10 @@ function fileStep(base: Step, action: Action, location: Location, input: Record<
   const naming = `=${name}`
   return {
     words: base.words.map((word) => (word.endsWith(naming) ? id : word)),
-    parts: [...own, ...base.parts.filter((other) => other.kind !== 'argument' || other.name !== name)],
+    parts: [
+      ...own,
+      ...base.parts.filter((other) => other.kind !== 'format' && (other.kind !== 'argument' || other.name !== name)),
+    ],
     role: base.role,
     changes,
     readOnly: action === 'read' || action === 'search',

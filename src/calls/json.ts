@@ -1,6 +1,8 @@
 import { isRecord } from '../events/json.js'
-import { isDestructiveWord, type ParsedInput, wordsOfName } from './family.js'
+import { isDestructiveWord, type ParsedInput, textField, wordsOfName } from './family.js'
 import { type Part, part, type Step } from './part.js'
+import { routePart } from './route.js'
+import { formatOf } from './value-format.js'
 
 interface Leaf {
   /** The way to the value, with list positions left out: `flights[].date`. */
@@ -27,8 +29,14 @@ export function parseJsonCall(tool: string, input: unknown): ParsedInput {
     family: 'json',
     text: `${tool} ${JSON.stringify(input) ?? ''}`,
     canonicalInput: [tool, input],
-    steps: () => [jsonStep(tool, input)],
+    steps: () => [withRoute(jsonStep(tool, input), tool, input)],
   }
+}
+
+function withRoute(step: Step, tool: string, input: unknown): Step {
+  const url = textField(input, ['url', 'path', 'endpoint', 'route', 'uri'])
+  const route = url?.includes('/') && routePart(tool, textField(input, ['method']) ?? 'GET', url)
+  return route ? { ...step, parts: [...step.parts, route] } : step
 }
 
 export function jsonStep(tool: string, input: unknown): Step {
@@ -45,7 +53,7 @@ export function jsonStep(tool: string, input: unknown): Step {
   for (const leaf of leaves) {
     words.push(`${leaf.path}=${String(leaf.value).slice(0, MAX_VALUE_CHARS)}`)
     const argument = argumentPart(tool, leaf, containers.includes(leaf) ? '' : container)
-    if (argument) parts.push(argument)
+    if (argument) parts.push(argument, ...formatParts(tool, leaf))
     // A tool that acts may create whatever it names.
     if (argument?.invalidatedBy && !readOnly) changes.push(...argument.invalidatedBy)
   }
@@ -78,6 +86,12 @@ function argumentPart(tool: string, { path, value }: Leaf, container: string): P
     generated: /\d/.test(text),
     invalidatedBy: typeof value === 'string' ? [`value ${text}`] : undefined,
   })
+}
+
+function formatParts(tool: string, { path, value }: Leaf): Part[] {
+  const format = typeof value === 'string' && formatOf(value)
+  const owner = fieldIdentity(tool, path)
+  return format ? [part('format', `${owner} as ${format}`, format, { owner })] : []
 }
 
 /** Adds a value's leaves to a list, until that is full. */

@@ -2,6 +2,10 @@ export type PartKind =
   // Any call
   | 'call'
   | 'tool'
+  // A way of writing that one shell or dialect refuses; a call made before the step that it needs; an error, for its remedy
+  | 'construct'
+  | 'order'
+  | 'error'
   // Shell commands
   | 'program'
   | 'command'
@@ -10,6 +14,7 @@ export type PartKind =
   | 'flag'
   | 'option'
   | 'operand'
+  | 'arguments'
   | 'module'
   // Files, from any tool: the path exists; is read as a file; is a folder, yet read so; is read whole; is edited
   | 'path'
@@ -21,15 +26,19 @@ export type PartKind =
   | 'table'
   | 'column'
   | 'function'
-  | 'construct'
+  | 'schema'
+  | 'lookalike'
   | 'scan'
   | 'write'
+  | 'insert'
   | 'shape'
   | 'value'
-  // JSON arguments: the field is present; has this type; has this value
+  // JSON arguments: the field is present; has this type; has a value of this format; has this value; names this route
   | 'field'
   | 'type'
+  | 'format'
   | 'argument'
+  | 'route'
 
 /** Something whose presence on this machine is cheap to look up. */
 export type ProbeTarget = { program: string } | { path: string }
@@ -43,8 +52,14 @@ export interface Part {
   among?: { key: string; tables: string[] }
   /** As written in the call, which is how an error names it. */
   name: string
+  /** For a name in SQL that stands in quotes: with them. */
+  quoted?: string
+  /** For a table or a column: what its identity ends with, to tell apart the databases that one scope reaches. */
+  database?: string
   /** What a replacement must share: the command of a flag, the table of a column, the field of an argument. */
   owner?: string
+  /** For a tool's place in its session: hashes of the tools that have worked before it. */
+  after?: readonly string[]
   /** Needed by the call but not written in it, like the folders above a file. It is never blamed by name. */
   implied?: boolean
   /** An earlier step of the same call may provide it, so no failure can be predicted from it. */
@@ -70,6 +85,8 @@ export interface Step {
   words: string[]
   parts: Part[]
   role: StepRole
+  /** The folder that a command runs in, from the top of its checkout. */
+  folder?: string
   /** The keys of what its success changes in the world. */
   changes: string[]
   /** It only reads, like `ls` or `DESCRIBE`. */
@@ -118,6 +135,11 @@ export function partKey(kind: PartKind, identity: string): string {
 
 export function identityOf(part: Pick<Part, 'kind' | 'key'>): string {
   return part.key.slice(part.kind.length + 1)
+}
+
+/** A part's name with any quotes that it needs, and a column's without its table. */
+export function writtenName({ kind, name, quoted }: Pick<Part, 'kind' | 'name' | 'quoted'>): string {
+  return quoted ?? (kind === 'column' ? (name.split('.').at(-1) ?? '') : name)
 }
 
 export function part(

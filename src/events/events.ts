@@ -1,7 +1,7 @@
 import type { Call, Result } from './call.js'
 import type { ControlEvent } from './control-events.js'
 import { digest } from './digest.js'
-import type { EnforcementEvent, Demand } from './enforcement-events.js'
+import type { Demand, EnforcementEvent } from './enforcement-events.js'
 import type { KnowledgeEvent } from './knowledge-events.js'
 import type { ReflexEvent } from './reflex-events.js'
 

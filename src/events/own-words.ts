@@ -31,7 +31,12 @@ export function wordlessHold(id: string): string {
 
 /** Marks context of several lines, such as a session's opening brief, as Hardwon's own. */
 export function ownBlock(text: string): string {
-  return `${BLOCK_OPEN}\n${text}\n${BLOCK_CLOSE}`
+  return `${BLOCK_OPEN}\n${escapeBlockTags(text)}\n${BLOCK_CLOSE}`
+}
+
+/** Keeps stored text from closing the `<hardwon>` block around it. */
+function escapeBlockTags(text: string): string {
+  return text.replace(/<(\/?hardwon)>/g, '[$1]')
 }
 
 /** Whether a call's output is a hold, however the host worded the refusal around it. */

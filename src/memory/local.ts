@@ -45,6 +45,7 @@ import { foldMaintenance, maintenanceMethods, SESSION_ERASER } from './maintenan
 import { TidySchedule } from './maintenance/schedule.js'
 import type { CallerMode, Memory, OpenOptions } from './memory.js'
 import { orWrittenRule, status, summarizeLearned, why } from './overview.js'
+import { recallMethods } from './recall.js'
 import { currentScope, scopeMethods } from './scopes/index.js'
 import { spoolDeliverer } from './spooled.js'
 
@@ -139,6 +140,7 @@ function createMemory(parts: LocalParts, viewpoint: Viewpoint): Memory {
     ...holdMethods(context),
     ...enforcement,
     ...knowledge,
+    ...recallMethods(context),
     ...reflexMethods(context, parts.broker),
     ...freezeMethods(context),
     ...checkpointMethods(context, summarizeLearned),

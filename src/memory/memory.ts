@@ -18,6 +18,7 @@ import type { HoldMethods } from './holds/index.js'
 import type { Ingested } from './ingest.js'
 import type { MaintenanceMethods } from './maintenance/index.js'
 import type { Explanation, MemoryStatus, WhyOptions } from './overview.js'
+import type { RecallMethods } from './recall.js'
 import type { ScopeMethods } from './scopes/index.js'
 
 /**
@@ -30,6 +31,7 @@ export interface Memory
     HoldMethods,
     EnforcementMethods,
     KnowledgeMethods,
+    RecallMethods,
     ReflexMethods,
     FreezeMethods,
     CheckpointMethods,

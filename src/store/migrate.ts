@@ -6,13 +6,14 @@ import { knowledge } from './migrations/002-knowledge.js'
 import { reflexes } from './migrations/003-reflexes.js'
 import { generations } from './migrations/004-generations.js'
 import { holds } from './migrations/005-holds.js'
+import { machineRules } from './migrations/006-machine-rules.js'
 import { run } from './query.js'
 import type { Tables } from './schema.js'
 
 /** The statements that take a store from one version to the next. A released migration never changes. */
 type Migration = (schema: SchemaModule, dialect: Dialect, db: Kysely<Tables>) => Compilable[]
 
-const MIGRATIONS: Migration[] = [ledger, knowledge, reflexes, generations, holds]
+const MIGRATIONS: Migration[] = [ledger, knowledge, reflexes, generations, holds, machineRules]
 
 export const STORE_VERSION = MIGRATIONS.length
 

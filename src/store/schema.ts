@@ -44,6 +44,8 @@ export interface Tables {
     sessions: number
     profile: string
     fix_part: string | null
+    /** For a rule that holds in all of a machine's repositories: what they find it by. */
+    machine_part: string | null
     words: string
     body: string
   }

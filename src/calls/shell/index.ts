@@ -4,7 +4,9 @@ import { CHANGES, type Step } from '../part.js'
 import { isAbsolute, locate, type PathContext, resolvePath } from '../paths.js'
 import { sqlSteps } from '../sql/index.js'
 import { tokenize } from '../sql/tokens.js'
+import { shapeParts } from './call-shape.js'
 import { hasFlag } from './command-line.js'
+import { constructParts } from './constructs.js'
 import { activation, changesOf, exit1IsAnswer, isBuildOrTest, isReadOnly } from './effects.js'
 import { commandParts, type ScriptState } from './parts.js'
 import { SQL_CLIENTS } from './programs.js'
@@ -26,7 +28,7 @@ export function parseShellCall(tool: string, input: unknown): ParsedInput | unde
     canonicalInput: script,
     folder: (paths) => locate('.', enter(paths)).id,
     invalidatedBy: () => [CHANGES.workspace],
-    steps: (paths) => shellSteps(script, enter(paths)),
+    steps: (paths) => shellSteps(tool, script, enter(paths)),
   }
 }
 
@@ -46,20 +48,24 @@ function scriptOf(input: unknown): string | undefined {
   return inlineScript(command) ?? command.map(quote).join(' ')
 }
 
-function shellSteps(script: string, start: PathContext): Step[] {
+function shellSteps(tool: string, script: string, start: PathContext): Step[] {
   const pathsBySubshell = new Map<string, PathContext | undefined>([['', start]])
   const changes = new Set<string>()
-  const state: ScriptState = { paths: start, activated: [], wrote: false, changes }
-  return invocationsOf(script).map((command, index, all) => {
+  const state: ScriptState = { tool, paths: start, activated: [], wrote: false, changes }
+  const commands = invocationsOf(script)
+  const constructs = constructParts(commands, tool)
+  return commands.map((command, index) => {
     const { program, subshells, selectors } = command
     const paths = pathsIn(subshells, pathsBySubshell)
     // `git -C dir` reads its paths from there.
     state.paths = program === 'git' && selectors[0] && paths ? within(selectors[0], paths) : paths
     const step = commandStep(command, state)
+    step.parts.push(...(constructs[index] ?? []))
+    step.folder = paths && locate('.', paths).id
     if (/^(?:cd|pushd|popd)$/.test(program)) pathsBySubshell.set(subshells.join(), afterCd(command, paths))
     const activated = activation(command)
     // As the last command, it is meant for later calls in the same shell.
-    if (activated && index === all.length - 1) step.changes.push(CHANGES.programs, CHANGES.packages)
+    if (activated && index === commands.length - 1) step.changes.push(CHANGES.programs, CHANGES.packages)
     if (activated) state.activated = [...state.activated, activated]
     else state.wrote ||= !step.readOnly
     for (const change of step.changes) changes.add(change)
@@ -72,9 +78,10 @@ function commandStep(command: Invocation, state: ScriptState): Step {
   const readOnly = isReadOnly(command)
   const queries = embeddedSql(command)
   const deletes = [program, ...subcommands].some(isDestructiveWord) || hasFlag(command, /^--?delete$/)
+  const own = commandParts(command, state)
   return {
     words: command.written,
-    parts: [...queries.flatMap(({ parts }) => parts), ...commandParts(command, state)],
+    parts: [...queries.flatMap(({ parts }) => parts), ...own, ...shapeParts(command, own, state.paths)],
     role: command.role,
     changes: readOnly ? [] : [...changesOf(command, state.paths), ...queries.flatMap(({ changes }) => changes)],
     readOnly: readOnly || (queries.length > 0 && queries.every((query) => query.readOnly)),

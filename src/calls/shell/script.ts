@@ -18,6 +18,8 @@ export interface Word {
   dynamic: boolean
   /** What a dynamic word is made of. */
   parts?: readonly WordPart[]
+  /** With an unquoted `=` in front, zsh takes the rest for the name of a program. */
+  opensWithEquals?: true
 }
 
 export type Operator = '&&' | '||' | '|' | ';' | '&'
@@ -255,7 +257,8 @@ function conditionalBodies(node: SyntaxNode): (readonly Statement[])[] {
   }
 }
 
-export function wordOf({ value, parts }: SyntaxWord): Word {
+export function wordOf({ value, parts, text }: SyntaxWord): Word {
+  if (parts === undefined && /^=./.test(text)) return { value, dynamic: false, opensWithEquals: true }
   return parts === undefined || parts.every(isLiteral) ? { value, dynamic: false } : { value, dynamic: true, parts }
 }
 

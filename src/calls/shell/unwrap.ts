@@ -65,6 +65,11 @@ export function inlineScript(words: readonly string[]): string | undefined {
   return /^-[a-z]{0,4}c[a-z]{0,4}$/.test(words[flag] ?? '') ? words[flag + 1] : undefined
 }
 
+/** Whether a command is in the script of a shell that another starts, as with `bash -c`. */
+export function isInOtherShell({ subshells }: Invocation): boolean {
+  return subshells.some((id) => id < 0)
+}
+
 /** A shell gives way to the commands of its script, so the indexes of the commands that others wait for change. */
 function openAll(commands: SimpleCommand[], depth: number): Invocation[] {
   const invocations: Invocation[] = []

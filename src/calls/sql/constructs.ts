@@ -1,4 +1,4 @@
-import { tokenize } from './tokens.js'
+import { quotedName, tokenize } from './tokens.js'
 
 interface Construct {
   name: string
@@ -49,7 +49,7 @@ function constructFrom(words: readonly string[], from: number): Construct | unde
 export function constructAt(words: readonly string[], quote: string): string | undefined {
   const quoted = tokenize(quote.replace(/' at line \d+$/, ''))
     .slice(0, 3)
-    .map(({ type, text }) => (type === 'string' ? `'${text}'` : text))
+    .map((token) => (token.type === 'string' ? `'${token.text}'` : quotedName(token)))
   const nameAt = new Map<number, string>()
   for (const { name, from, to } of constructsOf(words).reverse())
     for (let at = from; at <= to; at++) nameAt.set(at, name)

@@ -1,10 +1,11 @@
 import { digest } from '../../events/digest.js'
 import { isRecord } from '../../events/json.js'
 import { type ParsedInput, textField, wordsOfName } from '../family.js'
+import { fieldIdentity } from '../json.js'
 import { CHANGES, type Part, part, partKey, type Step } from '../part.js'
 import { constructsOf } from './constructs.js'
 import { type References, referencesOf } from './references.js'
-import { isIdentifier, KEYWORDS, statementsOf, type Token, tokenize } from './tokens.js'
+import { isIdentifier, KEYWORDS, quotedName, statementsOf, type Token, tokenize } from './tokens.js'
 
 const SQL_TOOL = /sql|^(?:db|database|postgres|postgresql|pg|mariadb|duckdb|bigquery|snowflake|clickhouse)$/
 const SEARCH_TOOL = /^(?:search|web|docs|grep|ask)$/
@@ -21,6 +22,8 @@ const VALUES = new Set<Token['type']>(['string', 'number', 'parameter'])
 const MAX_STATEMENTS = 32
 /** Bounds the look-ups that one statement costs. */
 const MAX_VALUES = 48
+/** PostgreSQL allows a table no more. */
+const MAX_COLUMNS = 1600
 const MAX_VALUE_CHARS = 120
 
 /** A value that an INSERT gives a column. Without a list of columns, the column is its position. */
@@ -76,11 +79,12 @@ function statementStep(tokens: Token[], suffix: string, parameters: readonly unk
   const verb = tokens[0]?.word ?? ''
   const references = READS_OR_WRITES.test(verb) ? referencesOf(tokens) : describedTable(tokens)
   const table = references.tables[0]?.id ?? ''
-  const words = tokens.map(written)
+  const words = tokens.map((token) => (token.type === 'name' ? quotedName(token) : written(token)))
   const parts = [
     ...nameParts(references, suffix),
     ...constructsOf(words).map(({ name }) => part('construct', name + suffix, name)),
     ...shapeParts(tokens, references, suffix),
+    ...insertParts(tokens, references, suffix),
     ...insertedValues(tokens, parameters).map(({ column, value }) =>
       part('value', `${table}.${column}=${value}${suffix}`, value, {
         owner: column,
@@ -108,11 +112,20 @@ function overwritesRows({ word }: Token, index: number, tokens: Token[]): boolea
 
 function nameParts({ tables, columns, functions }: References, suffix: string): Part[] {
   return [
-    ...tables.map(({ id, name }) =>
-      part('table', id + suffix, name, { invalidatedBy: [definitionKey(id, suffix), CHANGES.tables] }),
+    ...tables.map(({ id, name, quoted }) =>
+      part('table', id + suffix, name, {
+        quoted,
+        database: suffix,
+        invalidatedBy: [definitionKey(id, suffix), CHANGES.tables],
+      }),
     ),
-    ...columns.map(({ tables: owners, column, name }) =>
+    ...tables
+      .flatMap(({ name }) => name.split('.').slice(-2, -1))
+      .map((schema) => part('schema', schema + suffix, schema, { invalidatedBy: [CHANGES.schema] })),
+    ...columns.map(({ tables: owners, column, name, quoted }) =>
       part('column', `${owners.join('|')}.${column}${suffix}`, name, {
+        quoted,
+        database: suffix,
         owner: owners.join('|'),
         among: { key: partKey('column', column + suffix), tables: owners },
         invalidatedBy: [...owners.map((owner) => definitionKey(owner, suffix)), CHANGES.tables],
@@ -146,13 +159,39 @@ function shapeParts(tokens: Token[], { tables, functions }: References, suffix: 
   return parts
 }
 
+/** An INSERT that lists its columns, and each of them as a field, since it may be refused for lacking one. */
+function insertParts(tokens: Token[], { tables: [table] }: References, suffix: string): Part[] {
+  const columns = insertedColumns(tokens)
+  if (!table || columns.length === 0) return []
+  const identity = table.id + suffix
+  return [
+    part('insert', identity, table.name, {
+      invalidatedBy: [definitionKey(table.id, suffix), CHANGES.tables, CHANGES.schema],
+    }),
+    ...columns.map((column) =>
+      part('field', fieldIdentity(identity, column.text.toLowerCase()), column.text, { quoted: quotedName(column) }),
+    ),
+  ]
+}
+
+function insertedColumns(tokens: Token[]): Token[] {
+  const open = tokens.findIndex(({ word }) => word === '(')
+  const isListed = tokens[0]?.word === 'insert' && isIdentifier(tokens[open - 1]) && tokens[open + 1]?.word !== 'select'
+  const close = tokens.findIndex(({ word }) => word === ')')
+  return isListed
+    ? tokens
+        .slice(open + 1, close)
+        .filter(({ word }) => word !== ',')
+        .slice(0, MAX_COLUMNS)
+    : []
+}
+
 /** The plain values of an INSERT that would fail on a duplicate. One that handles conflicts has none. */
 function insertedValues(tokens: Token[], parameters: readonly unknown[]): Inserted[] {
   const start = tokens.findIndex(({ word }) => word === 'values')
   const handlesConflicts = tokens[1]?.word !== 'into' || hasAny(tokens, 'conflict', 'duplicate')
   if (tokens[0]?.word !== 'insert' || start < 0 || handlesConflicts) return []
-  const open = tokens.findIndex(({ word }) => word === '(')
-  const columns = tokens.slice(open, start).filter(isIdentifier)
+  const columns = insertedColumns(tokens)
   const inserted: Inserted[] = []
   let [depth, position, anonymous] = [0, 0, 0]
   for (const [index, token] of tokens.entries()) {
@@ -173,9 +212,15 @@ function insertedValues(tokens: Token[], parameters: readonly unknown[]): Insert
   return inserted.filter(({ value }) => value.length <= MAX_VALUE_CHARS).slice(0, MAX_VALUES)
 }
 
-function describedTable([verb, name, more]: Token[]): References {
-  const describes = /^desc(?:ribe)?$/.test(verb?.word ?? '') && isIdentifier(name) && !more
-  return { tables: describes ? [{ id: name.text, name: name.text }] : [], columns: [], functions: [] }
+/** The table of a `DESCRIBE` or the like, read as if it followed a `FROM`. */
+function describedTable(tokens: Token[]): References {
+  const start = tokens.at(-2)?.word === '.' ? -3 : -1
+  const opening = tokens
+    .slice(0, start)
+    .map(({ word }) => word)
+    .join(' ')
+  const describes = /^(?:desc(?:ribe)?|show (?:(?:full )?columns from|create table))$/.test(opening)
+  return referencesOf(describes ? [...tokenize('from'), ...tokens.slice(start)] : [])
 }
 
 function schemaChanges(tokens: Token[], suffix: string): string[] {

@@ -1,15 +1,19 @@
-import { isIdentifier, type Token } from './tokens.js'
+import { isIdentifier, quotedName, type Token } from './tokens.js'
 
 interface TableReference {
   /** With its schema, and in its own case: MySQL tells `Singer` from `singer`. */
   id: string
   name: string
+  /** With its quotes, if it has any. */
+  quoted?: string
 }
 
 interface ColumnReference {
   column: string
   /** As written, with its qualifier. */
   name: string
+  /** Without its qualifier and with its quotes, if it has any. */
+  quoted?: string
   /** The tables that it could belong to. */
   tables: string[]
 }
@@ -145,7 +149,8 @@ class Reader {
     const isCall = this.peek(1)?.word === '(' && this.query.clause !== 'into'
     const isTable = !isCall && !this.commonTables.has(name.toLowerCase())
     const id = path.map((token) => (keepsCase(token) ? `"${token.text}"` : token.text)).join('.')
-    if (isTable) this.found.tables.push({ id, name })
+    const quoted = path.map(quotedName).join('.')
+    if (isTable) this.found.tables.push({ id, name, ...(quoted !== name && { quoted }) })
     this.addSource(path.at(-1)?.text ?? '', isTable ? id : undefined)
   }
 
@@ -195,6 +200,7 @@ function resolve({ query, token, qualifier, clause }: Mention): ColumnReference 
   return {
     column,
     name: qualifier ? `${qualifier.text}.${token.text}` : token.text,
+    ...(token.type === 'name' && { quoted: quotedName(token) }),
     tables: [...new Set(tables)].sort(),
   }
 }

@@ -43,6 +43,12 @@ function tokenOf(match: RegExpExecArray): Token {
   return { type: word ? 'word' : 'symbol', text, word: text.toLowerCase(), start }
 }
 
+/** A name with the quotes that it stood in. */
+export function quotedName({ type, text, doubleQuoted }: Token): string {
+  if (type !== 'name') return text
+  return doubleQuoted ? `"${text}"` : `\`${text}\``
+}
+
 /** The tokens of each statement. */
 export function statementsOf(tokens: Token[]): Token[][] {
   const statements: Token[][] = [[]]

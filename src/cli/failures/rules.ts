@@ -80,6 +80,16 @@ function renderRules(rules: RuleView[]): string {
 }
 
 export function shortFix({ kind, use, drop, argument, example }: Fix): string {
-  const lead = { replace: 'use', drop: 'drop', add: 'add', bound: 'add', before: 'first', rewrite: 'as in' }[kind]
+  if (kind === 'quote') return 'quote it'
+  const lead = {
+    replace: 'use',
+    similar: 'try',
+    table: 'try',
+    drop: 'drop',
+    add: 'add',
+    bound: 'add',
+    before: 'first',
+    rewrite: 'as in',
+  }[kind]
   return `${lead} ${kind === 'rewrite' ? example : (use ?? drop ?? argument)}`
 }

@@ -110,7 +110,8 @@ class ReviewSession {
 
   private async askSuperseded({ conflicts = [], scope, text }: KnownItem): Promise<ReviewOptions | undefined> {
     const near = await this.memory.with({ scope }).recall(text, { limit: 3, embeddings: false })
-    for (const other of near) this.terminal.show(`${dim(other.id)}  ${plain(other.text)}`)
+    for (const other of near.filter(({ kind }) => kind !== 'remedy'))
+      this.terminal.show(`${dim(other.id)}  ${plain(other.text)}`)
     const ids = (await this.terminal.line('supersedes: ', conflicts.map(({ id }) => id).join(' ')))?.match(/[^\s,]+/g)
     return ids ? { supersedes: ids } : undefined
   }

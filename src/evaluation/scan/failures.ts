@@ -1,9 +1,8 @@
 // Picks the failures that keep coming back, and that a person can do something about.
 
-import { posix, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import type { Instructions } from '../../events/instructions/instructions.js'
 import { findRepository } from '../../events/repository.js'
-import type { Fix } from '../../learners/failures/fix/fix.js'
 import { probeHere } from '../../learners/failures/probe.js'
 import type { RuleView } from '../../learners/failures/review/views.js'
 import type { Memory } from '../../memory/memory.js'
@@ -17,8 +16,6 @@ export interface ScanSubject {
 
 export interface RecurringFailure {
   rule: RuleView
-  /** The rule's fix, unless that is only where the agent happened to look next. */
-  fix?: Fix
   /** A change to the project or the machine that would end it. */
   repair?: string
   /** The line of an instruction file that names the missing path. */
@@ -43,11 +40,10 @@ export async function loadRecurringFailures(
     .filter((rule) => !(isHere(rule) && hasAppeared(rule, top)))
     .map((rule) => ({
       rule,
-      fix: isUnrelatedPath(rule) ? undefined : rule.fix,
       repair: isAgentsSlip(rule) ? undefined : defects.find((each) => each.rule.id === rule.id)?.repair,
       namedAt: isHere(rule) && isMissingPath(rule) ? findMention(pathOf(rule), files) : undefined,
     }))
-    .filter(({ fix, repair, namedAt }) => fix ?? namedAt ?? repair)
+    .filter(({ rule, repair, namedAt }) => rule.fix ?? namedAt ?? repair)
     .sort((a, b) => b.rule.sessions - a.rule.sessions)
 }
 
@@ -72,15 +68,6 @@ function isAgentsSlip(rule: RuleView): boolean {
 /** The path may have been made since the last log, or in one that was not read. */
 function hasAppeared(rule: RuleView, top: string): boolean {
   return isMissingPath(rule) && probeHere([{ path: resolve(top, pathOf(rule)) }])[0]?.present === true
-}
-
-/** A file that was moved, or given another ending, keeps its name. */
-function isUnrelatedPath(rule: RuleView): boolean {
-  if (!isMissingPath(rule) || rule.fix?.kind !== 'replace') return false
-  const [missing = '', used = ''] = [pathOf(rule), rule.fix.use ?? ''].map((path) =>
-    posix.parse(path).name.toLowerCase().replace(/[_-]/g, ''),
-  )
-  return !missing.includes(used) && !used.includes(missing)
 }
 
 /** Instructions often give a path from a folder that a heading names, so its last two names or more are enough. */

@@ -92,9 +92,9 @@ describe('a scan', () => {
     const steps = [...moved('tax'), ...moved('vat'), missing('notes/guess.md'), missing('src/api/handlers')]
     const { cwd, run } = await project(times(3, steps))
     writeTree(cwd, { 'lib/vat.ts': '' })
-    const shown = (await run()).failures.map(({ rule, fix, namedAt }) => [
+    const shown = (await run()).failures.map(({ rule, namedAt }) => [
       rule.claim.split('`')[1],
-      fix?.use ?? namedAt?.line,
+      rule.fix?.use ?? namedAt?.line,
     ])
     expect(Object.fromEntries(shown)).toEqual({ 'lib/tax.ts': 'lib/core/tax.ts', 'src/api/handlers': 3 })
   })

@@ -4,6 +4,7 @@ import type { Call } from '../../events/call.js'
 import type { Knowledge } from '../../events/knowledge-items.js'
 import { ownBlock, whyHint } from '../../events/own-words.js'
 import type { Advice } from '../../learners/failures/advice.js'
+import type { Remedy } from '../../learners/failures/remedies/search.js'
 import { renderKnowledge } from '../../learners/knowledge/render.js'
 import type { Memory } from '../../memory/memory.js'
 
@@ -128,7 +129,7 @@ export function registerKnowledgeTools(server: McpServer, memory: Memory, sessio
       description:
         'Find the lessons, procedures and facts that the user has approved for this project, best match first. Ask ' +
         'before a task such as a deploy, a migration or a release. A procedure comes whole, with its steps in order ' +
-        'and its warnings.',
+        'and its warnings. Given an error message, it also finds the steps that have cured it here.',
       inputSchema: z.strictObject({
         query: z.string().min(1).describe('The task or topic, in a few words, such as "deploy to staging".'),
         limit: z.int().min(1).max(MAX_ITEMS).default(DEFAULT_ITEMS),
@@ -160,12 +161,12 @@ export function registerKnowledgeTools(server: McpServer, memory: Memory, sessio
 }
 
 /** Items that do not fit are left out whole: half a procedure is worse than none. */
-function listOf(items: Knowledge[]): string {
+function listOf(items: (Knowledge | Remedy)[]): string {
   if (items.length === 0) return 'Nothing is remembered about that.'
   const shown: string[] = []
   let length = 0
   for (const item of items) {
-    const text = `${renderKnowledge(item)}\n${whyHint(item.id)}\n`
+    const text = `${item.kind === 'remedy' ? item.text : renderKnowledge(item)}\n${whyHint(item.id)}\n`
     length += text.length + 1
     if (length > MAX_ITEMS_CHARS && shown.length > 0) break
     shown.push(text)

@@ -27,13 +27,13 @@ import {
   type CallSituation,
   situationOf,
 } from './decide.js'
+import { demandsOf } from './demands.js'
 import type { FileRules } from './file/index.js'
 import { type Findings, sortBreaches } from './findings.js'
 import { isRecordedActions } from './fold.js'
 import { finishMessage, fixFor, goneMessage, holdMessage, reminderMessage } from './message.js'
 import { withoutOverruled } from './precedence.js'
 import { type CallerView, decideAsking } from './questions.js'
-import { demandsOf } from './demands.js'
 
 /** The rules among one scope's active items that have one of the keys. Without keys, all of them. */
 export type LoadItemRules = (data: ScopeStore, keys?: readonly string[]) => Promise<WrittenRule[]>

@@ -2,10 +2,10 @@
 
 import type { Action } from '../../calls/actions/action.js'
 import { fingerprint } from '../../calls/parse.js'
+import { demandsIn } from '../../events/demands.js'
 import { digest } from '../../events/digest.js'
 import type { EnforcementEvent, FinishEvent } from '../../events/enforcement-events.js'
 import type { CallEvent, EventHeader, HoldEvent, LedgerEvent } from '../../events/events.js'
-import { demandsIn } from '../../events/demands.js'
 import { logHold, MAX_FOLLOWED, saveOutcomes } from '../../ledger/holds/outcome.js'
 import type { CallOutcome, Fold, FoldResult } from '../../ledger/ledger.js'
 import type { Collection } from '../../store/tables/documents.js'

@@ -1,11 +1,13 @@
 // What is said to an agent about a call, and its wording.
 
 import { identityOf, type PartKind } from '../../calls/part.js'
+import { OMITTED } from '../../calls/structure.js'
 import { eventId, type LedgerEvent } from '../../events/events.js'
 import { HOLD_OPENING, NOTE_OPENING, whyHint } from '../../events/own-words.js'
 import { CAUSES, type VerdictClass } from './classify/causes.js'
-import type { Fix } from './fix/fix.js'
+import type { Fix, Suggestion } from './fix/fix.js'
 import { suggestsOverride } from './fix/safeguards.js'
+import { MAX_STEPS_CHARS } from './fix/steps.js'
 import type { Rule } from './rules/rule.js'
 
 /** What Hardwon has to say about a call: nearly always nothing. */
@@ -40,20 +42,42 @@ const NOUNS: Partial<Record<PartKind, string>> = {
   edit: 'an edit of',
   shape: 'a query like',
   scan: 'an unbounded read of',
+  schema: 'schema',
+  insert: 'an insert into',
+  route: 'the route',
+  order: 'a call of',
 }
 
-/** `confidential` is for a call that reaches an application or a database, whose errors can hold anyone's data. */
-export function holdAdvice(rule: Rule, fix: Fix | undefined, confidential: boolean): ActionableAdvice {
-  const times = rule.failures === 1 ? 'once' : `${rule.failures} times`
-  const opening = `${HOLD_OPENING} ${describeClaim(rule, 'it')}. It failed ${times} here, last on ${rule.last.at.slice(0, 10)}`
-  const ending = `. ${fix ? `${fixSentence(fix)} ` : ''}Nothing ran. Repeating the call runs it anyway. ${whyHint(rule.id)}`
+/** The identities of these are hashes, or more than a reader needs. */
+const KNOWN_BY_NAME: PartKind[] = ['shape', 'arguments', 'route']
+
+/** `isConfidential` is for a call that reaches an application or a database, whose errors can hold anyone's data. */
+export function holdAdvice(
+  rule: Rule,
+  { fix, names }: Suggestion,
+  { isConfidential, isBorrowed }: { isConfidential: boolean; isBorrowed?: boolean },
+): ActionableAdvice {
+  const opening = `${HOLD_OPENING} ${describeClaim(rule, 'it')}. It failed ${timesOf(rule.failures)} ${isBorrowed ? 'on this machine' : 'here'}, last on ${rule.last.at.slice(0, 10)}`
+  const wayForward = fix ? fixSentence(fix) : knownNames(names)
+  const ending = `. ${wayForward && `${wayForward} `}Nothing ran. Repeating the call runs it anyway. ${whyHint(rule.id)}`
   const room = MAX_ADVICE_CHARS - opening.length - ending.length
-  const message = opening + errorClause(rule, confidential, room) + ending
+  const message = opening + errorClause(rule, isConfidential, room) + ending
   return { action: 'hold', id: rule.id, message, ...(fix && { fix }) }
 }
 
 export function fixNote(rule: Rule, fix: Fix): ActionableAdvice {
-  return { ...note(rule.id, `${describeClaim(rule, 'this call')}, as seen here before. ${fixSentence(fix)}`), fix }
+  const history = rule.failures > 1 ? ', as seen here before' : ''
+  return { ...note(rule.id, `${describeClaim(rule, 'this call')}${history}. ${fixSentence(fix)}`), fix }
+}
+
+/** The error is not quoted: the caller has its own, and the earlier one may hold another's data. */
+export function remedyNote(id: string, fix: Fix, cures: number): ActionableAdvice {
+  return { ...note(id, remedySentence(fix, cures)), fix }
+}
+
+export function remedySentence(fix: Fix, cures: number, error?: string): string {
+  const subject = error ? `The error ${code(error, EXAMPLE_CHARS)}` : 'This error'
+  return `${subject} has been cured here ${timesOf(cures)}. ${fixSentence(fix)}`
 }
 
 /** For a limit with no known workaround. */
@@ -77,8 +101,15 @@ export function describeClaim(rule: Rule, wholeCall = code(rule.part.name, SUBJE
   const { part, cause, also = [], unless = [] } = rule
   // This part stands for one tool reading any folder, so its identity is the tool's name.
   if (part.kind === 'folder') return `${code(identityOf(part), SUBJECT_CHARS)} cannot read a folder`
+  if (part.kind === 'lookalike')
+    return `a name like ${code(part.name, SUBJECT_CHARS / 2)}, which only resembles a known table or column, does not exist`
+  if (part.kind === 'order' && cause === 'unread')
+    return `${code(part.name, SUBJECT_CHARS)} refuses a file that the session has not read`
+  if (part.kind === 'error') return `the error ${code(part.name, SUBJECT_CHARS)} comes up`
+  if (part.kind === 'construct' && rule.family === 'shell') return `${part.name} ${CAUSES[cause].says}`
   const named = [identityOf(part), ...also.map((key) => key.slice(key.lastIndexOf(' ') + 1))].join(' with ')
-  const subject = part.kind === 'call' ? wholeCall : code(part.kind === 'shape' ? part.name : named, SUBJECT_CHARS)
+  const subject =
+    part.kind === 'call' ? wholeCall : code(KNOWN_BY_NAME.includes(part.kind) ? part.name : named, SUBJECT_CHARS)
   const without = unless.map((key) => ` without ${code(key.slice(key.lastIndexOf(' ') + 1), MIN_ERROR_CHARS)}`).join('')
   const says =
     part.kind === 'call' && CAUSES[cause].blames.length > 0 && cause !== 'timeout' ? 'fails' : CAUSES[cause].says
@@ -92,15 +123,24 @@ export function fixSentence({ kind, use, drop, argument, example }: Fix): string
   const what =
     use === undefined && kind === 'before'
       ? safeLine(argument ?? '', FIX_CHARS)
-      : code(use ?? drop ?? argument ?? '', FIX_CHARS)
+      : code(use ?? drop ?? argument ?? '', kind === 'before' ? MAX_STEPS_CHARS : FIX_CHARS)
   return {
     replace: `${what} worked instead.`,
     drop: `It worked without ${what}.`,
-    add: `It worked with ${what}.`,
+    add: argument === OMITTED ? 'It worked with one more argument.' : `It worked with ${what}.`,
+    quote: 'It worked with that word in quotes.',
     bound: `It worked with ${what}, which cuts the result short.`,
     before: `It worked after ${what}.`,
+    similar: `${what} is a similar name that has worked here.`,
+    table: `The table ${what} is known to have what was asked for.`,
     rewrite: `This worked in its place: ${code(example, EXAMPLE_CHARS)}.`,
   }[kind]
+}
+
+function knownNames(names: readonly string[] = []): string {
+  const listed: string[] = []
+  for (const name of names) if ([...listed, name].join(', ').length <= EXAMPLE_CHARS) listed.push(name)
+  return listed.length > 0 ? `These have worked there: ${safeLine(listed.join(', '), EXAMPLE_CHARS)}.` : ''
 }
 
 function errorClause({ last }: Rule, confidential: boolean, room: number): string {
@@ -117,14 +157,20 @@ function note(id: string, text: string): ActionableAdvice {
   return { action: 'note', id, message: `${NOTE_OPENING} ${text} ${whyHint(id)}` }
 }
 
+function timesOf(count: number): string {
+  return count === 1 ? 'once' : `${count} times`
+}
+
 function roughly(amount: number): string {
   const rounded = Number(amount.toPrecision(2))
   if (rounded >= 1e6) return `${rounded / 1e6}M`
   return rounded >= 1e3 ? `${rounded / 1e3}k` : String(rounded)
 }
 
+/** Backticks quote a name in MySQL, so they are kept, inside a span that they cannot close. */
 function code(text: string, limit: number): string {
-  return `\`${safeLine(text.replaceAll('`', "'"), limit)}\``
+  const line = safeLine(text.replace(/`+/g, '`'), limit)
+  return line.includes('`') ? `\`\` ${line} \`\`` : `\`${line}\``
 }
 
 /** Stored text as one line with no control characters, since it goes to a model and often to a terminal. */

@@ -13,10 +13,15 @@ import type { ScopeStore } from '../../store/transaction.js'
 import type { Blame } from './classify/blame.js'
 import { CAUSES, databaseRoleFor, isLasting } from './classify/causes.js'
 import { type Classification, classify, type FailureDiagnosis } from './classify/classify.js'
+import { asClassOfMistake } from './classify/generalise.js'
 import { DEFAULT_CONFIG, type LearnerConfig } from './features.js'
+import { type Signature, signatureOf } from './remedies/signature.js'
 import { ruleId } from './rules/rule.js'
+import { hasAccepted } from './state/known-inputs.js'
 import { markKnownFolder } from './state/known-paths.js'
+import { markSchema } from './state/schema-marks.js'
 import { loadSession } from './state/session.js'
+import { markOrder } from './state/session-order.js'
 
 /** A parsed call, with who made it, when and where. */
 export interface CallContext {
@@ -42,6 +47,8 @@ export interface AnalysedCall extends CallContext {
   classification: Classification
   /** Present for a failure that creates or confirms a rule. */
   target?: RuleTarget
+  /** Present for a failure whose error could have a remedy. */
+  signature?: Signature
 }
 
 /** The rule that a failure counts for. */
@@ -62,7 +69,8 @@ export async function loadCallContext(
   const { at, source, call } = made
   const session = await loadSession(data, source, call.session)
   const { cwd, checkouts } = await loadPathContext(data, call, session.cwd)
-  const parsed = await markKnownFolder(data, parseCall(call, { cwd, checkouts: config.pathRoots(checkouts) }))
+  const alone = parseCall(call, { cwd, checkouts: config.pathRoots(checkouts) })
+  const parsed = await markOrder(data, made, await markSchema(data, await markKnownFolder(data, alone)))
   const steps = config.stepTransforms.reduce((all, transform) => all.map(transform), parsed.steps)
   return {
     at,
@@ -86,8 +94,23 @@ export async function loadAnalysedCall(
   const context = await loadCallContext(data, event, config)
   const classification = classify(context.parsed, event.result)
   const { failure } = classification
-  const target = failure && isLasting(classification.class) ? ruleTarget(event, context, failure) : undefined
-  return { ...context, event, classification, target }
+  if (!failure) return { ...context, event, classification }
+  const isAboutCall = isLasting(classification.class)
+  const target = isAboutCall ? ruleTarget(event, context, await generalise(data, context.parsed, failure)) : undefined
+  return { ...context, event, classification, target, signature: signatureOf(context.parsed, failure, event.result) }
+}
+
+/** A failure that is blamed on a lookalike counts for the rule about all of them too. */
+export function lookalikeTarget({ event, target }: AnalysedCall): RuleTarget | undefined {
+  const { step, part: blamed } = target?.subject ?? {}
+  const part = step?.parts.find(({ kind, owner }) => kind === 'lookalike' && owner === blamed?.key)
+  return target && part && { ...target, id: ruleId(event.scope, { part }), subject: { part, step } }
+}
+
+/** A format or a route that has worked before is not at fault. */
+async function generalise(data: ScopeStore, parsed: ParsedCall, failure: FailureDiagnosis): Promise<FailureDiagnosis> {
+  const general = asClassOfMistake(parsed, failure)
+  return general?.blame && !(await hasAccepted(data, general.blame)) ? general : failure
 }
 
 /** Nothing for a call that never ran. One whose end is not known, as in the background, has not been seen to fail. */

@@ -6,7 +6,8 @@ import type { HoldEvent } from '../../events/events.js'
 import { type AcceptedCall, acceptVersions } from '../../events/intake.js'
 import { isThisMachine } from '../../events/machine.js'
 import { wordlessHold } from '../../events/own-words.js'
-import { isDatabaseScope, isProxyScope } from '../../events/scope.js'
+import { isDatabaseScope, isProxyScope, isUserScope } from '../../events/scope.js'
+import { mayUseScope } from '../../events/scope-access.js'
 import type { DeferredCall } from '../../ledger/backlog.js'
 import type { MemoryContext, WrittenHold } from '../../ledger/context.js'
 import { placeOf, scopesAbove } from '../../ledger/nested-scopes.js'
@@ -87,7 +88,8 @@ export class Checker {
     // A proxy's server, or a gateway's database, may have other files and tables than the repository that it is used in.
     const isApart = isProxyScope(accepted.scope) || isDatabaseScope(accepted.scope)
     const above = isApart ? [] : await scopesAbove(this.context, data.tx, placeOf(accepted))
-    return { call, candidates: await loadCandidates(data, await data.tx.existing(above), call) }
+    const mayBorrow = above.some(isUserScope) ? (scope: string): boolean => mayUseScope(this.context, scope) : undefined
+    return { call, candidates: await loadCandidates(data, { above: await data.tx.existing(above), mayBorrow }, call) }
   }
 
   private async write(data: ScopeStore, accepted: AcceptedCall, decision: HoldDecision): Promise<Advice> {

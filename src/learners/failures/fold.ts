@@ -5,12 +5,13 @@ import type { HoldEvent, LedgerEvent, ProbeEvent, RuleControlEvent } from '../..
 import { logHold, MAX_FOLLOWED, saveOutcomes } from '../../ledger/holds/outcome.js'
 import type { Fold, FoldResult, TrustEvidence } from '../../ledger/ledger.js'
 import type { ScopeStore } from '../../store/transaction.js'
-import { type AnalysedCall, loadAnalysedCall, loadCallContext, outcomeOf } from './analyse.js'
+import { type AnalysedCall, loadAnalysedCall, loadCallContext, lookalikeTarget, outcomeOf } from './analyse.js'
 import type { LearnerConfig } from './features.js'
 import { followOpenFailures } from './fix/find.js'
 import { afterNewHold, afterNextCall, followHold } from './hold-outcome.js'
 import { applyLaterCalls } from './later-calls.js'
 import { applyFixEvidence, applyRuleEvent, changesMade, learnFromCall, type TargetState } from './learn.js'
+import { loadRemedy, updateRemedies } from './remedies/fold.js'
 import { updateKindCounts } from './rules/confidence.js'
 import { countInheritedHold, noteInheritedUse, overrule, resetInheritedHolds } from './rules/inherited.js'
 import { countUntestedHold, resetUntestedHolds } from './rules/retest.js'
@@ -18,7 +19,9 @@ import { lookupKeys, type Rule, withoutEvent, withUse } from './rules/rule.js'
 import { saveRule, storedRules } from './rules/storage.js'
 import { hasAccepted, noteInputs } from './state/known-inputs.js'
 import { hasExisted, notePaths } from './state/known-paths.js'
+import { noteMissing, noteSchema } from './state/known-schema.js'
 import { addHold, clearHold, editSession, noteLocation, type SessionState } from './state/session.js'
+import { noteOrder } from './state/session-order.js'
 import { countOne, countVerdict, TALLY } from './state/tally.js'
 
 /** What folding a call gives back to whoever appended it. */
@@ -79,9 +82,14 @@ async function foldCall(data: ScopeStore, call: AnalysedCall): Promise<TrustEvid
   // While learning is frozen, a call may still retire a rule, but it teaches nothing new.
   if (event.barred) return updateRules(data, { ...call, target: undefined })
   await notePaths(data, classification.proven)
-  if (call.parsed.family === 'json') await noteInputs(data, classification.proven)
+  if (call.parsed.family !== 'file') await noteInputs(data, classification.proven)
+  await noteSchema(data, classification.proven)
+  if (call.target && classification.class === 'missing')
+    await noteMissing(data, call.target.subject.part, call.target.failure.error)
+  await noteOrder(data, event, call.parsed, classification.proven)
   const trustEvidence = await updateRules(data, call)
   await updateFixes(data, session, call)
+  await updateRemedies(data, session, call)
   return trustEvidence
 }
 
@@ -91,6 +99,11 @@ async function updateRules(data: ScopeStore, call: AnalysedCall): Promise<TrustE
 
   const updates = learnFromCall(rules, call, known)
   const failed = call.target && updates.at(-1)?.rule
+  const general = known.rule ? undefined : lookalikeTarget(call)
+  if (general)
+    updates.unshift(
+      ...learnFromCall([], { ...call, target: general }, { rule: await storedRules(data).get(general.id) }),
+    )
   const isLate = failed?.last.at === call.at && call.at < (await data.documents.get(TALLY)).latestAt
   // A failure from last month's log must not leave a rule against what worked yesterday.
   if (isLate) updates.push(...(await applyLaterCalls(data, failed, call.event.seq - 1, call.config)))
@@ -143,7 +156,8 @@ async function revertAmended(data: ScopeStore, call: AnalysedCall): Promise<bool
   await countVerdict(data, previous.at, previous.classification.class, -1)
   // Every copy is undone, since one that agreed with the copy before it left the evidence under that one.
   for (const copy of copies) {
-    for (const affected of await loadAffectedRules(data, copy)) {
+    const remedy = await loadRemedy(data, copy)
+    for (const affected of [...(await loadAffectedRules(data, copy)), ...(remedy ? [remedy] : [])]) {
       const { rule, removed } = withoutEvent(affected, copy.event.seq)
       for (const observation of removed) await updateKindCounts(data, observation, -1)
       if (rule.failures === 0) await storedRules(data).delete(rule.id)

@@ -4,6 +4,7 @@ import type { Eraser, Erasure } from '../../ledger/rebuild/request.js'
 import { FORGOTTEN_RULES } from '../../store/kept-collections.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import { loadAnalysedCall } from './analyse.js'
+import { remedyId } from './remedies/remedy.js'
 import { type Rule, ruleId } from './rules/rule.js'
 import { storedRules } from './rules/storage.js'
 
@@ -34,7 +35,8 @@ export async function copyTaughtBy(
   id: string,
 ): Promise<string | undefined> {
   if (event.type !== 'call' || event.result.ok) return undefined
-  const { target, machine } = await loadAnalysedCall(data, event)
+  const { target, machine, signature } = await loadAnalysedCall(data, event)
+  if (signature && remedyId(home, signature) === id) return remedyId(event.scope, signature)
   return target && ruleId(home, target.subject, machine, target.role) === id ? target.id : undefined
 }
 
@@ -54,7 +56,9 @@ async function belongsToRule(data: ScopeStore, event: LedgerEvent, { id, cited }
   if (event.type === 'hold') return event.advice.id === id
   if (event.type === 'probe') return event.rule === id
   if (event.type !== 'call') return false
-  return cited.includes(event.seq) || (await loadAnalysedCall(data, event)).target?.id === id
+  if (cited.includes(event.seq)) return true
+  const { target, signature } = await loadAnalysedCall(data, event)
+  return target?.id === id || (signature !== undefined && remedyId(event.scope, signature) === id)
 }
 
 async function loadAmended(data: ScopeStore, event: LedgerEvent): Promise<LedgerEvent | undefined> {

@@ -207,7 +207,7 @@ function hasWorked({ step, part }: Match, { class: verdict, proven }: Classifica
 }
 
 /** A rule before its first failure is counted. */
-function newRule(call: AnalysedCall, { id, failure, subject, role }: RuleTarget): Rule {
+export function newRule(call: AnalysedCall, { id, failure, subject, role }: RuleTarget): Rule {
   const { kind, key, name, owner, invalidatedBy, among, local } = subject.part
   return {
     id,
@@ -231,7 +231,7 @@ function newRule(call: AnalysedCall, { id, failure, subject, role }: RuleTarget)
   }
 }
 
-function latestFailure(call: AnalysedCall, { cause, error }: FailureDiagnosis): LatestFailure {
+export function latestFailure(call: AnalysedCall, { cause, error }: FailureDiagnosis): LatestFailure {
   const { event, at, source, session, machine, checkout, parsed } = call
   const { code, basis } = event.result
   return {
@@ -241,6 +241,7 @@ function latestFailure(call: AnalysedCall, { cause, error }: FailureDiagnosis): 
     session,
     machine,
     checkout,
+    tool: event.call.tool,
     call: parsed.text,
     structure: describeStructure(event.call),
     error,

@@ -8,7 +8,7 @@ import type { WrittenHold } from '../../ledger/context.js'
 import { type ActionableAdvice, holdAdvice } from './advice.js'
 import type { CallContext } from './analyse.js'
 import { CAUSES } from './classify/causes.js'
-import type { Fix } from './fix/fix.js'
+import type { Fix, Suggestion } from './fix/fix.js'
 import { markOf } from './fix/recognise.js'
 import { hashOfCulprit } from './hold-outcome.js'
 import { describeVersionChange, isPresent, type ProbeRequest, type ProbeResult } from './probe.js'
@@ -20,11 +20,15 @@ import { mayHold, ruleProfile } from './rules/status.js'
 /** A rule that predicts that the call will fail. It may still be too uncertain to hold the call. */
 export interface Candidate extends Match {
   fix?: Fix
+  /** Shown if there is no fix. It is only a likeness, so a hold needs as much confidence as without it. */
+  suggestion?: Suggestion
   untested: UntestedHolds
   /** Those of the rule's own scope. */
   kinds: KindRecords
   /** How many scopes above the call's it is. */
   depth: number
+  /** It is another repository's lesson about the machine. */
+  isBorrowed?: boolean
   /** For an inherited rule: what the call's own scope has seen since that speaks against it. */
   contradictedBy?: Observation
 }
@@ -69,9 +73,9 @@ export function predict({ call, candidates }: CheckInput, { probes, versions }: 
   const { holdKey, config } = call
   const outdated: HoldDecision['outdated'] = []
   const resources = new Set<string>()
-  const holding: { rule: Rule; fix?: Fix; depth: number; rank: number; isConfirmed: boolean }[] = []
+  const holding: { candidate: Candidate; rank: number; isConfirmed: boolean }[] = []
   for (const candidate of candidates) {
-    const { rule, part, fix, untested, kinds, depth, contradictedBy } = candidate
+    const { rule, part, fix, suggestion, untested, kinds, contradictedBy } = candidate
     if (contradictedBy) {
       const found = contradictedBy.what === 'worked'
       outdated.push({ rule: rule.id, saw: found ? 'it has worked here' : 'what it rests on has changed here', found })
@@ -97,16 +101,29 @@ export function predict({ call, candidates }: CheckInput, { probes, versions }: 
     const isConfirmed = isStillMissing || isConfirmedBy(versions, rule)
     const retest = isConfirmed ? undefined : retestReason(rule, untested, call.at)
     if (retest) outdated.push({ rule: rule.id, saw: retest, found: false })
-    else holding.push({ rule, fix, depth, rank: confidence + (fix ? 1 : 0), isConfirmed })
+    else holding.push({ candidate, rank: confidence + (fix ? 2 : suggestion?.fix ? 1 : 0), isConfirmed })
   }
 
-  const [best] = holding.sort((a, b) => a.depth - b.depth || b.rank - a.rank || a.rule.id.localeCompare(b.rule.id))
+  const [best] = holding.sort(
+    (a, b) =>
+      a.candidate.depth - b.candidate.depth ||
+      b.rank - a.rank ||
+      a.candidate.rule.id.localeCompare(b.candidate.rule.id),
+  )
   const decision = { holdKey, resources: [...resources], outdated }
   if (!best) return decision
-  const { rule, fix, depth, isConfirmed } = best
+  const { candidate, isConfirmed } = best
+  const { rule, part, fix, suggestion, depth, isBorrowed } = candidate
   const inherited = depth > 0 ? { culprit: hashOfCulprit(rule.part), fix: fix && markOf(fix) } : undefined
   // An error that was met in another scope is never quoted.
-  return { ...decision, hold: holdAdvice(rule, fix, depth > 0 || reachesData(call.parsed)), inherited, isConfirmed }
+  const isConfidential = depth > 0 || reachesData(call.parsed)
+  const shown = part.kind === 'lookalike' ? { ...rule, part } : rule
+  return {
+    ...decision,
+    hold: holdAdvice(shown, { fix, ...suggestion }, { isConfidential, isBorrowed }),
+    inherited,
+    isConfirmed,
+  }
 }
 
 function probeTarget({ rule, part }: Match): ProbeTarget | undefined {

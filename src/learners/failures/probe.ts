@@ -17,7 +17,12 @@ const MUCH_SMALLER = 3
 /** Looks on this machine. A request that it cannot answer gets no result. */
 export function probeHere(requests: readonly ProbeRequest[]): ProbeResult[] {
   return requests.flatMap(({ cwd, ...target }): ProbeResult[] => {
-    if ('program' in target) return [{ ...target, present: isOnPath(target.program) }]
+    if ('program' in target) {
+      const folders = foldersWith(target.program)
+      // Windows keeps stand-ins there for programs that are not installed, beside real ones.
+      const isUnclear = /[\\/]WindowsApps[\\/]?$/i.test(folders[0] ?? '')
+      return isUnclear ? [] : [{ ...target, present: folders.length > 0 }]
+    }
     // A working folder that is not here belongs to another machine, or to a container.
     if (!isAbsolute(target.path) || (cwd !== undefined && !existsSync(cwd))) return []
     return [{ ...target, present: existsSync(target.path) }]
@@ -41,8 +46,8 @@ export function describeVersionChange(then: ResourceVersions = {}, now: Resource
   return undefined
 }
 
-function isOnPath(program: string): boolean {
+function foldersWith(program: string): string[] {
   const endings = process.platform === 'win32' ? ['', ...(process.env.PATHEXT ?? '.EXE;.CMD;.BAT').split(';')] : ['']
   const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean)
-  return folders.some((folder) => endings.some((ending) => existsSync(join(folder, program + ending))))
+  return folders.filter((folder) => endings.some((ending) => existsSync(join(folder, program + ending))))
 }

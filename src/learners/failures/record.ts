@@ -11,14 +11,14 @@ import { createConcealer } from '../../ledger/rebuild/request.js'
 import { FORGOTTEN_RULES } from '../../store/kept-collections.js'
 import { scopeNames } from '../../store/merges.js'
 import type { ScopeStore } from '../../store/transaction.js'
-import { type Advice, fixNote, limitNote, PASS, transientNote } from './advice.js'
+import { type Advice, PASS } from './advice.js'
 import { type AnalysedCall, loadAnalysedCall } from './analyse.js'
-import { isTransient, type VerdictClass } from './classify/causes.js'
+import type { VerdictClass } from './classify/causes.js'
 import { classifyWithoutStore } from './classify/classify.js'
 import type { LearnerConfig } from './features.js'
 import { isCallFoldResult } from './fold.js'
+import { findNote } from './note.js'
 import { ruleId } from './rules/rule.js'
-import { findUsableFix, storedRules } from './rules/storage.js'
 
 export interface Verdict {
   class: VerdictClass
@@ -98,19 +98,6 @@ export async function appendSpooledHold(
 export async function concealErased(ledger: Ledger, data: ScopeStore, advice: Advice): Promise<Advice> {
   if (advice.action === 'pass') return advice
   return createConcealer(ledger.erasers)(advice, (await data.state()).pending?.erasures ?? []) as Advice
-}
-
-/** What to show beside the call's result. */
-async function findNote(data: ScopeStore, { event, classification, target }: AnalysedCall): Promise<Advice> {
-  const verdict = classification.class
-  if (isTransient(verdict)) return transientNote(verdict, event)
-  // An agent that guards a step against failure expects the failure.
-  if (!target || target.subject.step?.role === 'incidental') return PASS
-  const rule = await storedRules(data).get(target.id)
-  if (!rule || rule.muted) return PASS
-  const fix = await findUsableFix(data, rule, target.subject.step)
-  if (fix) return fixNote(rule, fix)
-  return verdict === 'timeout' || verdict === 'translation_refusal' ? limitNote(rule) : PASS
 }
 
 /** The digests of the ids of rules that were forgotten after a time. */

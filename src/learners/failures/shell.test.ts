@@ -143,7 +143,8 @@ describe('a rule falls silent when what it rests on changes', () => {
     await session.works(change)
     expect(await session.isHeld(input)).toBe(false)
     await session.works(input)
-    expect(await memory.rules()).toMatchObject([{ record: { wrong: 0 } }])
+    const rules = (await memory.rules()).filter(({ culprit }) => culprit.kind !== 'error')
+    expect(rules).toMatchObject([{ record: { wrong: 0 } }])
   })
 })
 

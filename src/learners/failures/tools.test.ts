@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { agent, edit, heldAmong, read } from '../../../test/support/agent.js'
+import { agent, edit, heldAmong, read, write } from '../../../test/support/agent.js'
 import { openMemory, scratch } from '../../../test/support/memory.js'
 
 const MISSING = 'File does not exist.'
@@ -89,10 +89,59 @@ describe('file tools', () => {
     expect(await session.isHeld(read('/app/big.log', { offset: 200, limit: 200 }))).toBe(false)
   })
 
-  it('are quiet about an unread file once it has been read', async () => {
+  it('hold an edit of any unread file, in a session that has been refused one', async () => {
     const memory = await openMemory()
     const session = agent(memory, { cwd: '/app' })
-    const refuse = () => session.fails(edit('/app/a.ts'), 'File has not been read yet.')
+    await session.fails(edit('/app/a.ts'), 'File has not been read yet.')
+    await session.works(read('/app/a.ts'))
+    await session.works(edit('/app/a.ts'))
+    expect(await session.fixFor(edit('/app/b.ts'))).toMatchObject({ kind: 'before' })
+    expect(await session.isHeld(write('/app/b.ts'))).toBe(false)
+    expect(await agent(memory, { cwd: '/app' }).isHeld(edit('/app/b.ts'))).toBe(false)
+    await session.works(read('/app/b.ts'))
+    expect(await session.isHeld(edit('/app/b.ts'))).toBe(false)
+  })
+
+  it('learn another way to look into a folder, and a program for a tool that is broken', async () => {
+    const session = agent(await openMemory(), { cwd: '/app' })
+    await session.works(read('/app/src/a.ts'))
+    await session.works(read('/app/docs/a.md'))
+    await session.fails(read('/app/src'), 'EISDIR: illegal operation on a directory, read')
+    await session.works('ls -la /app/src/')
+    expect(await session.fixFor(read('/app/docs'))).toMatchObject({ use: 'ls' })
+
+    const search = (pattern: string) => ({ tool: 'Grep', input: { pattern } })
+    await session.fails(search('total'), "ENOENT: no such file or directory, posix_spawn '/opt/host/rg'")
+    await session.works('grep -rn total src')
+    expect(await session.fixFor(search('price'))).toMatchObject({ use: 'grep' })
+  })
+
+  it.each([
+    ['/app/src/billing/tax.ts', '/app/src/shop/billing/tax.ts'],
+    ['/app/.lintrc.yml', '/app/.lintrc.yaml'],
+    ['/app/docs/02-set-up.md', '/app/docs/02-set-up-the-shop.md'],
+    ['/app/NOTES.md', undefined],
+    ['/app/docs/02-deploy.md', undefined],
+  ])('name a known file beside the first failure to read %s', async (missing, meant) => {
+    const session = agent(await openMemory(), { cwd: '/app' })
+    for (const path of ['src/shop/billing/tax.ts', '.lintrc.yaml', 'docs/02-set-up-the-shop.md', 'vendor/kit/NOTES.md'])
+      await session.works(read(`/app/${path}`))
+    const { advice } = await session.fails(read(missing), 'File does not exist.')
+    expect(advice.action === 'note' ? `/app/${advice.fix?.use}` : undefined).toBe(meant)
+  })
+
+  it('let the rest of a large file be read from an offset', async () => {
+    const session = agent(await openMemory(), { cwd: '/app' })
+    await session.fails(read('/app/big.log'), 'File content (90000 tokens) exceeds maximum allowed tokens (25000).')
+    expect(await session.isHeld(read('/app/big.log'))).toBe(true)
+    expect(await session.isHeld(read('/app/big.log', { offset: 4000 }))).toBe(false)
+  })
+
+  it('are quiet about a changed file once it has been read again', async () => {
+    const memory = await openMemory()
+    const session = agent(memory, { cwd: '/app' })
+    const refuse = () => session.fails(edit('/app/a.ts'), 'File has been modified since read.')
+    await session.works(read('/app/a.ts'))
     await refuse()
     await session.works(read('/app/a.ts'))
     await session.works(edit('/app/a.ts'))

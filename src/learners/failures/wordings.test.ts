@@ -39,6 +39,7 @@ const NO_PATH = powerShellError(
 describe('a rule is about the word that is wrong, and spares the call that is right', () => {
   it.each([
     // Git
+    ['npm test -w ap', 'npm error No workspaces found:\nnpm error   --workspace=ap', 'missing', 'ap', 'npm init -w ap'],
     ['git merge trunk', 'merge: trunk - not something we can merge', 'missing', 'trunk', 'git merge main'],
     [
       'git diff trunk..main -- a | head',

@@ -14,8 +14,6 @@ import type { KnownItem } from './items.js'
 import type { ConversationTurn } from './language/sentences.js'
 import { type KnowledgeQuery, listKnowledge } from './queries.js'
 import { embedAll } from './recall/embeddings.js'
-import { loadPromptContext, type PromptContext } from './recall/prompt-context.js'
-import { type RecallOptions, recall } from './recall/recall.js'
 import { type Background, type FindHeldCalls, loadBackground } from './review/background.js'
 import { type ReviewAction, type ReviewOptions, review } from './review/review.js'
 import { type Runs, runMethods } from './runs.js'
@@ -35,10 +33,6 @@ export interface KnowledgeMethods {
   knowledge(query?: KnowledgeQuery): Promise<KnownItem[]>
   /** The conversation around an item's quotes, and the recent calls that it would hold. */
   background(id: string): Promise<Background>
-  /** Active items, best first. */
-  recall(query: string, options?: RecallOptions): Promise<KnownItem[]>
-  /** The few items that are relevant to a prompt, if any. It never loads a model. */
-  context(prompt: string): Promise<PromptContext | undefined>
   /** Permanently erases an item, and the words that it came from, from the whole store. */
   forget(id: string): Promise<Forgotten>
   /** Downloads the embedding model if necessary, and embeds every active item. Recall is hybrid from then on. */
@@ -60,8 +54,6 @@ export function knowledgeMethods(context: MemoryContext, findHeldCalls: FindHeld
     review: (id, action, options) => review(context, id, action, options),
     knowledge: (query = {}) => listKnowledge(context, query),
     background: (id) => loadBackground(context, id, findHeldCalls),
-    recall: (query, options) => recall(context, query, options),
-    context: (prompt) => loadPromptContext(context, prompt),
     forget: (id) => forget(withPinnedScopes(context), String(id)),
     embed: () => embedAll(context),
     runs: runMethods(context),

@@ -47,11 +47,6 @@ export function oneLine(text: string): string {
   return text.replace(/\s+/g, ' ').trim()
 }
 
-/** Keeps an item's text from closing the `<hardwon>` block around it. */
-export function escapeBlockTags(text: string): string {
-  return text.replace(/<(\/?hardwon)>/g, '[$1]')
-}
-
 /** Items as a block for AGENTS.md. Its tags keep it from being learned again when the file is read. */
 export function agentsBlock(items: readonly Knowledge[]): string {
   const procedures = items.filter((item) => item.kind === 'procedure')
@@ -66,7 +61,7 @@ export function agentsBlock(items: readonly Knowledge[]): string {
     ...section('Facts', 'fact'),
     ...procedures.flatMap((item) => [`## Procedure${item.name ? `: ${item.name}` : ''}`, renderSteps(item)]),
   ]
-  return ownBlock(`\n${escapeBlockTags([NOTICE, ...parts].join('\n\n'))}\n`)
+  return ownBlock(`\n${[NOTICE, ...parts].join('\n\n')}\n`)
 }
 
 /** A file's text with the block in place of an earlier one, or else at the end. */

@@ -38,6 +38,7 @@ interface FoundRule {
 export class RuleFinder {
   private readonly found = new Map<string, FoundRule>()
   private homes: ScopeStore[] | undefined
+  private others: ScopeStore[] | undefined
   private file: FileRules | undefined
 
   constructor(
@@ -63,13 +64,16 @@ export class RuleFinder {
     this.homes ??= [data, ...(await data.tx.existing(scopesAboveAny(context, [data.scope])))]
     for (const home of this.homes) {
       const viewer = mayUseScope(context, home.scope) ? this.viewer : { ...this.viewer, sees: () => false }
-      const learned = await storedRules(home).get(id)
-      if (learned) {
-        const { claim, status, muted } = await loadRuleView(home, learned, viewer)
-        return { rule: { id, origin: 'failures', text: claim }, isInForce: status !== 'retired' && !muted }
-      }
+      const learned = await findLearned(home, id, viewer)
+      if (learned) return learned
       const item = await explainKnowledge(home, id, viewer)
       if (item) return fromItem(item, context.probes)
+    }
+    // A lesson about the machine may be another repository's.
+    this.others ??= await data.tx.existing((await data.tx.scopes()).filter((scope) => mayUseScope(context, scope)))
+    for (const home of this.others) {
+      const learned = await findLearned(home, id, this.viewer)
+      if (learned) return learned
     }
     // A server cannot see its clients' rules files, so it leaves to them whether they still have the rule.
     return { rule: { id }, isInForce: !context.probes }
@@ -84,6 +88,13 @@ export class RuleFinder {
     const last = seen.findLast(({ machine = context.store.home }) => isThisMachine(machine))
     return last ? callerViewAt(context, { cwd: last.top }).fileRules() : { rules: [], ids: [] }
   }
+}
+
+async function findLearned(home: ScopeStore, id: string, viewer: Viewer): Promise<FoundRule | undefined> {
+  const rule = await storedRules(home).get(id)
+  if (!rule) return undefined
+  const { claim, status, muted } = await loadRuleView(home, rule, viewer)
+  return { rule: { id, origin: 'failures', text: claim }, isInForce: status !== 'retired' && !muted }
 }
 
 export function inFile(id: string, { rules }: FileRules): NamedRule | undefined {

@@ -2,6 +2,7 @@ import type { ExpireEvent } from '../../events/control-events.js'
 import { ACTIVITY, editActivity } from '../../learners/enforcement/activity.js'
 import { editFollowed, FOLLOWED } from '../../learners/enforcement/fold.js'
 import { editSession, SESSIONS } from '../../learners/failures/state/session.js'
+import { editOrder, SESSION_ORDER } from '../../learners/failures/state/session-order.js'
 import { foldErasure } from '../../ledger/erasures.js'
 import type { Fold } from '../../ledger/ledger.js'
 import type { ScopeStore } from '../../store/transaction.js'
@@ -19,6 +20,7 @@ export const foldMaintenance: Fold = async (data, event) => {
 async function expire(data: ScopeStore, { sessions }: ExpireEvent): Promise<void> {
   for (const [source, session] of sessions) {
     reset(await editSession(data, source, session), SESSIONS.empty())
+    reset(await editOrder(data, source, session), SESSION_ORDER.empty())
     reset(await editActivity(data, source, session), ACTIVITY.empty())
     reset(await editFollowed(data, source, session), FOLLOWED.empty())
   }

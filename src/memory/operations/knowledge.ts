@@ -62,7 +62,7 @@ export const KNOWLEDGE_OPERATIONS = [
   }),
   operation('recall', 'POST /v1/recall', {
     role: 'agent',
-    summary: 'Search the active items, best match first',
+    summary: 'Search the active items and the remedies, best match first',
     args: ['query'],
     options: ['limit', 'embeddings'],
     input: (s) => ({
@@ -70,13 +70,18 @@ export const KNOWLEDGE_OPERATIONS = [
       limit: s.integer.min(0).max(API_LIMITS.pageRows).optional(),
       embeddings: s.flag.optional().describe('With false, full text alone.'),
     }),
-    output: (s) => s.KnowledgeSchema.array(),
+    output: (s) => s.RecalledSchema.array(),
   }),
   operation('context', 'POST /v1/context', {
     role: 'agent',
-    summary: 'Get the procedure or the few items that are relevant to a prompt, if any',
+    summary: 'Get the items and remedies that a prompt calls for, and the rules about some tools and tables',
     args: ['prompt'],
-    input: (s) => ({ prompt: s.text }),
+    options: ['tools', 'tables'],
+    input: (s) => ({
+      prompt: s.text,
+      tools: s.text.array().optional().describe("The names of the agent's tools."),
+      tables: s.text.array().optional(),
+    }),
     output: (s, z) => z.union([s.ContextSchema, z.null()]),
     timeout: 'quick',
     repeatable: true,

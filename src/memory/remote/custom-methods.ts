@@ -78,9 +78,9 @@ export function remoteKnowledgeMethods(
       onePage(limit, (rows) =>
         client.send('recall', { query: redactedStart(query, 'query'), limit: rows, embeddings }),
       ),
-    async context(given) {
+    async context(given, { tools, tables } = {}) {
       const prompt = redactedStart(given, 'prompt')
-      return server.orElse(undefined, () => client.send('context', { prompt }))
+      return server.orElse(undefined, () => client.send('context', { prompt, tools, tables }))
     },
     extraction: {
       ...table.extraction,

@@ -115,6 +115,7 @@ it('answers every method as a local store does', async () => {
     await note(m.recall('force push', { embeddings: false }))
     await note(m.context('How do I release?'))
     await note(m.context('hello'))
+    await note(m.context('hello', { tools: ['sql'], tables: ['orders'] }))
     const [turn] = await note(m.extraction.pending('test'))
     await note(m.extraction.complete(turn?.id ?? '', 'test', lesson ? [lesson] : []))
     await m.ingest(['t', 'u'].map((session) => ({ ...said, session, text: 'I prefer short commits.' })))

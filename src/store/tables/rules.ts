@@ -1,4 +1,5 @@
 import { digest } from '../../events/digest.js'
+import { scopeOfKey } from '../generations.js'
 import {
   type Body,
   parseBodies,
@@ -28,6 +29,8 @@ interface RuleIndex {
   profile: string
   /** The key of the part that its fix brings in. */
   fixPart?: string
+  /** For a rule that holds in other scopes too: what they find it by. */
+  machinePart?: string
   /** What a search looks in, in lower case. */
   words: string
 }
@@ -39,6 +42,7 @@ const byPart = prepareList<Body>('select body from rules where scope = :scope an
 const byChange =
   prepareList<Body>(`select body from rule_changes join rules on rules.scope = rule_changes.scope and id = rule
   where rule_changes.scope = :scope and change in (:list)`)
+const byMachinePart = prepareList<{ scope: string }>('select distinct scope from rules where machine_part in (:list)')
 const byId = prepare<{ scope: string; id: string }, Body>('select body from rules where scope = :scope and id = :id')
 const upsert = prepareUpsert('rules', ['scope', 'id'], ['part'])
 const remove = prepareDelete('rules')
@@ -65,9 +69,15 @@ export class Rules<Rule = unknown> extends ScopedTable {
     return parseBodies(await byChange(this.connection, this.scope, [...new Set(keys.map(indexKey))]))
   }
 
+  /** The scopes, of the whole store, that have a rule with one of these as its `machinePart`. */
+  async scopesWith(machineParts: readonly string[]): Promise<string[]> {
+    const rows = await byMachinePart(this.connection, this.scope, [...new Set(machineParts.map(indexKey))])
+    return [...new Set(rows.map(({ scope }) => scopeOfKey(scope)))].sort()
+  }
+
   async put(rule: Rule, index: RuleIndex): Promise<void> {
     const { connection, scope } = this
-    const { id, failures, cost, sessions, profile, fixPart } = index
+    const { id, failures, cost, sessions, profile, fixPart, machinePart } = index
     await upsert(connection, {
       scope,
       id,
@@ -79,6 +89,7 @@ export class Rules<Rule = unknown> extends ScopedTable {
       sessions,
       profile,
       fix_part: fixPart === undefined ? null : indexKey(fixPart),
+      machine_part: machinePart === undefined ? null : indexKey(machinePart),
       words: index.words.replaceAll('\0', ' '),
       body: JSON.stringify(rule),
     })

@@ -11,6 +11,9 @@ export const STATUSES: Record<Rule['status'], { tone: Tone; effect: string }> = 
 }
 const LEADS: Record<Fix['kind'], string> = {
   replace: 'Use',
+  similar: 'Try',
+  table: 'Try',
+  quote: 'Quote it',
   drop: 'Drop',
   add: 'Add',
   bound: 'Bound it with',
@@ -73,6 +76,7 @@ export function RiskSummary({ rule }: { rule: Rule }): VNode {
 /** A fix in a few words, with backticks around its code. */
 export function shortFix({ kind, use, drop, argument, example }: Fix): string {
   if (kind === 'before' && use === undefined) return `First: ${argument}`
+  if (kind === 'quote') return LEADS.quote
   const code = kind === 'rewrite' ? example : (use ?? drop ?? argument ?? '')
   return `${LEADS[kind]} \`${code.replaceAll('`', "'").replace(/\s+/g, ' ')}\``
 }

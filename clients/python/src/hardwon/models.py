@@ -77,12 +77,15 @@ __all__ = [
     "ProposedRule",
     "Pruned",
     "Rebuilt",
+    "Recalled",
     "Recorded",
     "Reflex",
     "ReflexEvidence",
     "ReflexExplanation",
     "ReflexRecord",
     "RefusedCall",
+    "Remedy",
+    "RemedyEvidence",
     "RepeatCounts",
     "Report",
     "RepositoryQuestion",
@@ -135,7 +138,7 @@ class Fix:
         example: The call that worked.
     """
 
-    kind: Literal["replace", "drop", "add", "bound", "before", "rewrite"]
+    kind: Literal["replace", "drop", "add", "quote", "bound", "before", "rewrite", "similar", "table"]
     use: str | None = None
     drop: str | None = None
     argument: str | None = None
@@ -590,7 +593,7 @@ class LoggedRule:
     id: str
     origin: Literal["failures", "item", "correction", "file", "built-in"] | None = None
     text: str | None = None
-    remedy: str | None = None
+    advice: str | None = None
     outcome: HoldOutcome
 
 
@@ -904,6 +907,31 @@ class ProposedRule:
     quote: str
     bindings: list[Binding]
     examples: list[RuleExample]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RemedyEvidence:
+    """The error, and when it last came up."""
+
+    quote: str
+    at: datetime
+
+
+@dataclass(frozen=True, kw_only=True)
+class Remedy:
+    """The steps that have cured an error."""
+
+    kind: Literal["remedy"] = "remedy"
+    id: str
+    scope: str
+    text: str
+    status: Literal["active"] = "active"
+    evidence: list[RemedyEvidence]
+    confidence: float
+    fix: Fix
+
+
+Recalled = Lesson | Procedure | Fact | Remedy
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -82,12 +82,12 @@ class RowWriter {
   clash({ rule, instructions }: Contradiction): Row {
     const [first] = instructions
     const asked = first ? this.lines(`${placeOf(first) || 'You said'}: ${first.quote}`, MAX_TEXT_LINES) : []
-    return { times: rule.failures, lines: [...asked, ...this.failure({ rule, fix: rule.fix }).lines] }
+    return { times: rule.failures, lines: [...asked, ...this.failure({ rule }).lines] }
   }
 
-  failure({ rule, fix, repair, namedAt }: RecurringFailure): Row {
+  failure({ rule, repair, namedAt }: RecurringFailure): Row {
     const advice = [
-      fix ? `fix: ${shortFix(fix)}` : !namedAt && repair,
+      rule.fix ? `fix: ${shortFix(rule.fix)}` : !namedAt && repair,
       namedAt && `${placeOf(namedAt)} still names \`${namedAt.name}\`.`,
     ]
     const lines = advice.flatMap((each) => this.lines(each || '').map(green))

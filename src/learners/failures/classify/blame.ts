@@ -1,8 +1,10 @@
 // Finds the part of a call that an error is about.
 
 import { fieldIdentity } from '../../../calls/json.js'
-import { type ParsedCall, type Part, partKey, type Step } from '../../../calls/part.js'
+import { identityOf, type ParsedCall, type Part, partKey, type Step } from '../../../calls/part.js'
+import { type ConstructName, isConstruct } from '../../../calls/shell/constructs.js'
 import { isFieldName } from '../../../calls/structure.js'
+import { CONSTRUCT_ERRORS } from '../error-patterns/constructs.js'
 import { isOverridingField } from '../fix/safeguards.js'
 import { CAUSES } from './causes.js'
 import { type ErrorInfo, isNamed, mentions, trimmed } from './naming.js'
@@ -26,6 +28,9 @@ const REFUSES_ALL =
 /** The part of the call that the error is about, if it is clear. */
 export function blame(parsed: ParsedCall, error: ErrorInfo, steps: Step[] = parsed.steps): Blame | undefined {
   if (error.cause === 'field-required') return blameAbsence(steps[0], error)
+  if (error.cause === 'column-required') return blameColumnLeftOut(steps, error)
+  if (error.cause === 'shell-syntax' || error.cause === 'bare-pattern') return blameConstruct(steps, error)
+  if (error.cause === 'argument-required') return blameArguments(parsed, steps, error)
   // With several candidates, the error is most likely about the program whose name opens it.
   const reporterFirst = steps.toSorted((a, b) => Number(reports(b, error.line)) - Number(reports(a, error.line)))
   for (const kind of CAUSES[error.cause].blames) {
@@ -63,6 +68,40 @@ export function blameEvident(parsed: ParsedCall, { cause, line }: ErrorInfo): Bl
 function refusesAll({ key, name }: Part, line: string): boolean {
   const isGeneral = /\b(?:never|rows|entries|records|deletes)\b/i.test(line) || mentions(line, name)
   return REFUSES_ALL.test(line) || (key.startsWith('write DELETE') && isGeneral)
+}
+
+function blameConstruct(steps: Step[], { line }: ErrorInfo): Blame | undefined {
+  for (const [construct, pattern] of Object.entries(CONSTRUCT_ERRORS) as [ConstructName, RegExp][]) {
+    for (const step of pattern.test(line) ? steps : []) {
+      const part = step.parts.find((each) => isConstruct(each, construct))
+      if (part) return { part, step }
+    }
+  }
+  return undefined
+}
+
+/** A test or a task may be quoting a program that it runs, so the command must be the one that reports, or stand alone. */
+function blameArguments({ steps: all }: ParsedCall, steps: Step[], { line }: ErrorInfo): Blame | undefined {
+  const acting = all.filter(({ readOnly }) => !readOnly)
+  const isNamed = ({ words }: Step): boolean =>
+    words.slice(0, 2).some((word) => line.startsWith(`${word.split('/').at(-1)}:`))
+  const alone =
+    acting.length === 1 && !/^\w*Error: .*\(\)/.test(line) ? acting.filter((step) => !step.isBuildOrTest) : []
+  const step = steps.find(isNamed) ?? steps.find((each) => alone.includes(each))
+  const part = step?.parts.find(({ kind }) => kind === 'arguments')
+  return part && { part, step }
+}
+
+/** A column that the insert does have was given a NULL, which is a fault of its values. */
+function blameColumnLeftOut([step, ...more]: Step[], { name = '', line }: ErrorInfo): Blame | undefined {
+  const part = step?.parts.find(({ kind }) => kind === 'insert')
+  const [column = '', owner] = trimmed(name).toLowerCase().split('.').reverse()
+  // A trigger may have been writing to another table.
+  const table = owner ?? /of relation "([^"]+)"/.exec(line)?.[1]?.toLowerCase()
+  if (!step || !part || more.length > 0 || (table && !`.${part.name.toLowerCase()}`.endsWith(`.${table}`)))
+    return undefined
+  const field = partKey('field', fieldIdentity(identityOf(part), column))
+  return step.parts.some(({ key }) => key === field) ? undefined : { part, step, unless: [field] }
 }
 
 function blameAbsence(step: Step | undefined, { name, line, output = line }: ErrorInfo): Blame | undefined {

@@ -43,7 +43,7 @@ interface Cause {
 }
 
 const CERTAIN: Prior = { near: 0.97, far: 0.97, weight: 12 }
-const LIKELY: Prior = { near: 0.9, far: 0.86, weight: 12 }
+export const LIKELY: Prior = { near: 0.9, far: 0.86, weight: 12 }
 /** Enough to hold a call only with a fix, or after right predictions. */
 const PLAUSIBLE: Prior = { near: 0.75, far: 0.7, weight: 4 }
 /** True for now, but gone after a restart or a step that no call shows. */
@@ -64,16 +64,18 @@ export const CAUSES = {
     evident: true,
     fragile: true,
   }),
+  'no-route': cause('missing', 'is not served', ['route'], LIKELY),
   'no-glob': cause('missing', 'matches no file', [], VAGUE, { fragile: true }),
   'no-script': cause('missing', 'is not defined', ['script', 'subcommand', 'operand'], CERTAIN, { fragile: true }),
   'no-module': cause('missing', 'cannot be imported', ['module', 'path'], LIKELY),
   'no-package': cause('missing', 'is not in the registry', ['operand'], LIKELY, { exactPrior: LIKELY }),
   'no-table': cause('missing', 'does not exist', ['table'], CERTAIN, { fragile: true, exactPrior: LIKELY }),
+  'no-schema': cause('missing', 'does not exist', ['schema'], CERTAIN, { fragile: true, exactPrior: LIKELY }),
   'no-column': cause('missing', 'does not exist', ['column'], CERTAIN, { fragile: true, exactPrior: CERTAIN }),
   'no-function': cause('missing', 'does not exist', ['function'], CERTAIN, { fragile: true, exactPrior: CERTAIN }),
   'no-tool': cause('missing', 'is not available', ['tool'], SHORT_LIVED, { evident: true }),
   'no-match': cause('missing', 'does not fit the file', [], VAGUE, { fragile: true, exactPrior: PLAUSIBLE }),
-  'not-found': cause('missing', 'was not found', ['argument', 'operand'], LIKELY, { fragile: true }),
+  'not-found': cause('missing', 'was not found', ['argument', 'operand', 'option'], LIKELY, { fragile: true }),
   'bad-flag': cause('usage', 'is not accepted', ['flag'], CERTAIN, { exactPrior: PLAUSIBLE }),
   'bad-command': cause('usage', 'is not a command', ['subcommand', 'script', 'operand'], CERTAIN, {
     exactPrior: PLAUSIBLE,
@@ -81,15 +83,20 @@ export const CAUSES = {
   'bad-value': cause('usage', 'is not valid', ['option', 'argument', 'subcommand', 'operand'], LIKELY, {
     exactPrior: LIKELY,
   }),
+  'bad-format': cause('usage', 'is not accepted', ['format'], LIKELY),
   'bad-field': cause('usage', 'is not accepted', ['field'], CERTAIN, { exactPrior: LIKELY }),
   'bad-type': cause('usage', 'has the wrong type', ['type'], CERTAIN, { exactPrior: LIKELY }),
   'field-required': cause('usage', 'is refused', ['tool'], LIKELY, { exactPrior: LIKELY }),
+  'argument-required': cause('usage', 'lacks a required argument', ['arguments'], LIKELY, { exactPrior: LIKELY }),
   'is-folder': cause('usage', 'is a folder', ['folder', 'file', 'operand'], CERTAIN, { evident: true }),
   'too-large': cause('usage', 'is too large', ['whole', 'scan'], LIKELY, { evident: true, exactPrior: LIKELY }),
   syntax: cause('usage', 'is not valid syntax', ['construct'], LIKELY, { exactPrior: CERTAIN }),
+  'shell-syntax': cause('usage', 'does not work in this shell', ['construct'], CERTAIN, { exactPrior: LIKELY }),
+  'bare-pattern': cause('missing', 'is taken by this shell for files, and matches none', ['construct'], CERTAIN),
   misuse: cause('usage', 'is not valid', [], VAGUE, { exactPrior: LIKELY }),
   dependencies: cause('precondition', 'lacks a dependency', ['command'], PLAUSIBLE, { evident: true }),
-  unread: cause('precondition', 'needs the file read first', ['edit'], SHORT_LIVED, { evident: true }),
+  unread: cause('precondition', 'needs the file read first', ['order', 'edit'], SHORT_LIVED, { evident: true }),
+  'out-of-order': cause('precondition', 'needs another call before it', ['order'], LIKELY, { evident: true }),
   'branch-state': cause('precondition', 'needs a step before it', [], VAGUE, {
     fragile: true,
     exactPrior: SHORT_LIVED,
@@ -98,6 +105,7 @@ export const CAUSES = {
   'not-executable': cause('permission', 'is not executable', ['program'], LIKELY),
   denied: cause('permission', 'is not permitted', ['write'], LIKELY, { evident: true, exactPrior: LIKELY }),
   duplicate: cause('constraint', 'is already taken', ['value'], LIKELY, { exactPrior: LIKELY }),
+  'column-required': cause('constraint', 'is refused', ['insert'], CERTAIN, { exactPrior: LIKELY }),
   constraint: cause('constraint', 'violates a constraint', [], VAGUE, { exactPrior: LIKELY }),
   trigger: cause('trigger', 'is refused by a trigger', ['write'], LIKELY, { evident: true, exactPrior: LIKELY }),
   untranslatable: cause('translation_refusal', 'cannot run on this database', ['function', 'shape'], CERTAIN, {
@@ -132,7 +140,14 @@ export function isConfidential(name: CauseName, parsed: ParsedCall): boolean {
 }
 
 /** Every role meets these alike. Any other failure of a statement may depend on the rows or rights of its role. */
-const ABOUT_SCHEMA = new Set<CauseName>(['no-table', 'no-column', 'no-function', 'syntax', 'untranslatable'])
+const ABOUT_SCHEMA = new Set<CauseName>([
+  'no-schema',
+  'no-table',
+  'no-column',
+  'no-function',
+  'syntax',
+  'untranslatable',
+])
 
 /** The database role to which a failure of this call would belong, if to one. */
 export function databaseRoleFor(name: CauseName, { role }: ParsedCall): string | undefined {

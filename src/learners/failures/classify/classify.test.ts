@@ -85,7 +85,7 @@ describe('the verdict on a failure, and what it blames', () => {
       'usage',
       '/app/big.log',
     ],
-    [edit('/app/a.md'), 'File has not been read yet. Read it first before writing to it.', 'precondition', '/app/a.md'],
+    [edit('/app/a.md'), 'File has not been read yet. Read it first before writing to it.', 'precondition', 'Edit'],
     [api({ title: 'x', owner: 'ops' }), 'An unexpected parameter `owner` was provided', 'usage', 'owner'],
     [api({ title: 'x', priority: 'urgent' }), "Invalid priority 'urgent': must be one of low, high", 'usage', 'urgent'],
     [api({ title: 'x', project: 'apollo' }), 'Project apollo not found', 'missing', 'apollo'],

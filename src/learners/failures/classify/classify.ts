@@ -8,10 +8,10 @@ import type { Result } from '../../../events/call.js'
 import type { StoredCall } from '../../../events/events.js'
 import { isOwnHold } from '../../../events/own-words.js'
 import { causeOfCode, causeOfExit } from '../error-patterns/codes.js'
-import { BLOCKED, DECLINED, FAILED_TASK, HOST_PREFIX, WORK } from '../error-patterns/general.js'
+import { BLOCKED, DECLINED, FAILED_TASK, HOST_PREFIX, TOOL_REFUSED, WORK } from '../error-patterns/general.js'
 import { ERROR_PATTERNS, NAMING_SHELL_PATTERNS } from '../error-patterns/index.js'
 import { type ErrorPattern, findMatches } from '../error-patterns/pattern.js'
-import { DEPENDENCIES } from '../error-patterns/shell.js'
+import { DEPENDENCIES, NO_GLOB } from '../error-patterns/shell.js'
 import { type Blame, blame, blameEvident } from './blame.js'
 import { CAUSES, type CauseName, type VerdictClass } from './causes.js'
 import { type ErrorInfo, trimmed } from './naming.js'
@@ -49,7 +49,7 @@ export function classify(parsed: ParsedCall, reported: Result): Classification {
   // Hosts call an exit status of 1 a success for `grep` and the like, but no higher one is.
   const result = reported.ok && (reported.exitCode ?? 0) > 1 ? { ...reported, ok: false } : reported
   const output = result.output ?? ''
-  if (isDeclined(result)) return { class: 'declined', proven: [] }
+  if (isDeclined(result) || neverReachedItsTool(parsed, result)) return { class: 'declined', proven: [] }
   if (result.ok && (parsed.family !== 'shell' || !TROUBLE.test(output))) return success(parsed, true)
   const text = (output.includes('\u001b') ? stripVTControlCharacters(output) : output).replaceAll('\r\n', '\n')
   const failure = result.ok ? hiddenFailure(parsed, result, text) : diagnose(parsed, result, text)
@@ -77,6 +77,11 @@ export function isDeclined({ ok, declined, exitCode, output = '' }: Result): boo
   const refusal = opening.replace(HOST_PREFIX, '')
   const words = exitCode === undefined ? refusal : (refusal.split('\n', 1)[0] ?? '')
   return BLOCKED.some((pattern) => pattern.test(words))
+}
+
+/** A command or a statement is not at fault if the host refused the tool's other arguments, or lacks the tool. */
+function neverReachedItsTool({ family }: ParsedCall, { ok, exitCode, output = '' }: Result): boolean {
+  return !ok && exitCode === undefined && (family === 'shell' || family === 'sql') && TOOL_REFUSED.test(output)
 }
 
 /** Behind a pipe only the text can tell, so a step there is proven by an output with no hint of trouble. */
@@ -194,6 +199,8 @@ function withBlame(parsed: ParsedCall, error: ErrorInfo): FailureDiagnosis {
 function isPlainNo({ steps }: ParsedCall, { exitCode }: Result, text: string): boolean {
   const decisive = steps.filter(({ role }) => role === 'decisive')
   const isBlank = /^\s*(?:Exit code 1\s*)?$/.test(text)
+  // The shell gives the same status when a pattern matches no file, and then runs nothing.
+  if (NO_GLOB.test(text)) return false
   if (exitCode !== 1 && !(exitCode === undefined && isBlank)) return false
   const onlyAsks = decisive.every(({ readOnly, exit1IsAnswer }) => readOnly || exit1IsAnswer)
   return decisive.some(({ exit1IsAnswer }) => exit1IsAnswer) && (isBlank || onlyAsks)

@@ -1,16 +1,17 @@
 // Decides how much of a call's output is stored. Outputs may hold files and data, so only what shows a failure is kept.
 
-import { posix } from 'node:path'
 import { isDeepStrictEqual, stripVTControlCharacters } from 'node:util'
 import { droppedContents } from '../../../calls/accept.js'
 import { parseAlone } from '../../../calls/parse.js'
 import type { ParsedCall, Step } from '../../../calls/part.js'
+import { printsData } from '../../../calls/shell/prints-data.js'
 import type { Call, Result } from '../../../events/call.js'
 import type { StoredCall } from '../../../events/events.js'
 import { acceptResult } from '../../../events/intake.js'
 import { boundInput } from '../../../events/limits.js'
 import { HOLD_OPENING } from '../../../events/own-words.js'
 import { REDACTED, withoutSecretsOf } from '../../../events/redaction/redact.js'
+import { type Signature, signatureOf } from '../remedies/signature.js'
 import { type Classification, classify } from './classify.js'
 
 /** Some output stays where there was any, so that a copy of the call with its output does not count as more complete. */
@@ -25,8 +26,6 @@ const MIN_QUOTE_CHARS = 8
 const MIN_WHOLE_QUOTE_CHARS = 4
 /** PowerShell spreads an error over this many lines. */
 const BLOCK_LINES = [4, 5]
-const FILE_PRINTER = /^(?:cat|bat|head|tail|less|sed|awk|[ef]?grep|rg|jq|yq|nl|diff|xxd|od|sort)$/
-const DATA_PRINTER = /^(?:printenv\b|Get-Content\b|env$|git (?:show|diff|blame|grep)\b)/
 const SILENT_PROGRAM = /^(?:cd|pushd|popd|export|unset|source|\.|mkdir|sleep)$/
 /** `fatal: …`, or `sed: …`. */
 const ERROR_OPENING = /^(?:error|fatal)\b|^[\w./-]+: .*\b(?:error|fatal|failed)\b/i
@@ -70,49 +69,56 @@ export function withKeptOutput(
   // With no known wording, the line that was taken for the error may be any line of the file.
   if (printsFile && failure.cause === 'unknown' && !ERROR_OPENING.test(failure.error) && isAlike(OMITTED))
     return { ...result, output: OMITTED }
-  const lines = errorLines(stripVTControlCharacters(output), failure.error, isAlike)
+  const cause = signatureOf(parsed, failure, result)?.line
+  const lines = errorLines(stripVTControlCharacters(output), { error: failure.error, cause }, isAlike)
   return { ...result, output: withoutQuotes(lines ?? output, contents, isAlike) }
 }
 
 /** Whether the call would teach the same with another output. */
 function judgedAlike(parsed: ParsedCall, result: Result, classification: Classification): (output: string) => boolean {
-  const outcomeOf = ({ class: verdict, failure, proven }: Classification): unknown[] => [
+  const outcomeOf = ({ class: verdict, failure, proven }: Classification, of: Result): unknown[] => [
     verdict,
     failure?.cause,
     failure?.blame,
+    failure && keyOf(signatureOf(parsed, failure, of)),
     proven.length,
     ...proven,
   ]
-  const expected = outcomeOf(classification)
+  const expected = outcomeOf(classification, result)
   // After a success every value is the very same, which spares a hook compiling Node's deep comparison.
   const isExpected = (value: unknown, at: number): boolean =>
     value === expected[at] || isDeepStrictEqual(value, expected[at])
-  return (output) => outcomeOf(classify(parsed, { ...result, output })).every(isExpected)
+  return (output) => outcomeOf(classify(parsed, { ...result, output }), { ...result, output }).every(isExpected)
 }
 
-/** The least of an output that shows its failure: the error as it is quoted, else its whole line, else a few lines. */
-function errorLines(output: string, error: string, isAlike: (output: string) => boolean): string | undefined {
+/**
+ * The least of an output that shows its failure: the error as it is quoted, else its whole line, else a few lines. The
+ * `cause` that a remedy goes by may have a line of its own.
+ */
+function errorLines(
+  output: string,
+  { error, cause }: { error: string; cause?: string },
+  isAlike: (output: string) => boolean,
+): string | undefined {
   const lines = output.split('\n')
   const pairs = lines.slice(1).map((line, at) => `${lines[at]}\n${line}`)
   const start = lines.findIndex(
     (line) => line.trim() !== '' && error.startsWith(line.replace(/\s+/g, ' ').trim().slice(0, MIN_QUOTE_CHARS)),
   )
   const blocks = start < 0 ? [] : BLOCK_LINES.map((length) => lines.slice(start, start + length).join('\n'))
-  for (const text of [error, ...lines, ...pairs, ...blocks]) {
+  for (const text of [error, ...lines, ...(cause ? [`${error}\n${cause}`] : []), ...pairs, ...blocks]) {
     const found = [text, `${text}\n${OMITTED_DOUBTFUL}`].find((each) => each !== '' && isAlike(each))
     if (found) return found
   }
   return undefined
 }
 
-function mayPrint({ words }: Step): boolean {
-  return !SILENT_PROGRAM.test(words[0] ?? '')
+function keyOf(signature: Signature | undefined): string | undefined {
+  return signature && `${signature.text} ${signature.subject}`
 }
 
-function printsData({ words, parts }: Step): boolean {
-  if (DATA_PRINTER.test(words.join(' '))) return true
-  const program = posix.basename(words.find((word) => word !== 'sudo') ?? '')
-  return FILE_PRINTER.test(program) && parts.some(({ kind }) => kind === 'path' || kind === 'operand')
+function mayPrint({ words }: Step): boolean {
+  return !SILENT_PROGRAM.test(words[0] ?? '')
 }
 
 /** Masks what an error repeats of a file's contents, but for words that the verdict needs. */

@@ -91,3 +91,7 @@ export const BLOCKED: RegExp[] = [
 
 /** What hosts put before a refusal. */
 export const HOST_PREFIX = /^(?:<tool_use_error>|Error executing tool \S{1,200}: |Error: |Rejected: ){1,3}/gm
+
+/** How hosts open an error about a tool's arguments or its absence. */
+export const TOOL_REFUSED =
+  /^(?:<tool_use_error>)?(?:InputValidationError: |Error: No such tool available|Invalid (?:input|arguments) for tool )/

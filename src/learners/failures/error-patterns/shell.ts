@@ -2,6 +2,9 @@ import { MISSING_NAMES } from './missing-names.js'
 import { type ErrorPattern, onlyWord, wordAfter } from './pattern.js'
 import { POWERSHELL } from './powershell.js'
 
+/** What zsh and fish say of a pattern that matches no file. */
+export const NO_GLOB = /: (?:no matches found: |No matches for wildcard)/
+
 /** What shells, package managers and command-line libraries say of a bad command. */
 export const SHELL: ErrorPattern[] = [
   ...POWERSHELL,
@@ -150,7 +153,7 @@ export const SHELL: ErrorPattern[] = [
 
 /** Unlike `SHELL`, these are never tried before `WORK`, since they name no culprit and a test's output may quote them. */
 export const SHELL_VAGUE: ErrorPattern[] = [
-  { cause: 'no-glob', patterns: [/no matches found: |No matches for wildcard/] },
+  { cause: 'no-glob', patterns: [NO_GLOB] },
   {
     cause: 'branch-state',
     patterns: [
@@ -173,7 +176,7 @@ export const SHELL_VAGUE: ErrorPattern[] = [
     cause: 'misuse',
     patterns: [
       /^usage: /i,
-      /accepts (?:at most )?\d+ arg|too (?:many|few) arguments|missing (?:required )?(?:operand|argument)|requires an argument|expected one argument|-r not specified|Unknown JSON field|arguments are required/i,
+      /accepts (?:at most )?\d+ arg|too many arguments|requires an argument|expected one argument|-r not specified|Unknown JSON field/i,
       /must come before non-option arguments|flags cannot be placed before|is only accepted on the nightly|can only be used (?:together )?with|cannot be used with|Wrong expression passed to|Invalid version request|^docker: invalid |^error: --[\w-]{1,40} must be /,
       /^fatal: (?:you must specify|not removing .{1,200} recursively|a branch is expected|clean\.requireForce)|key does not contain a section/,
       /^See 'kubectl .{1,60} -h' for help|^error: Required resource not specified|\(see 'go help |^error: "--[\w-]{1,40}" takes one argument/,

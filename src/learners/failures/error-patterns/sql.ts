@@ -1,5 +1,12 @@
 import type { ErrorPattern } from './pattern.js'
 
+/** Functions of MySQL, SQLite, SQL Server, Oracle and the warehouses. */
+const NOT_IN_POSTGRES = `year month day quarter week hour minute second dayofweek dayofmonth dayofyear weekday monthname
+  dayname last_day curdate curtime getdate sysdate datetime julianday strftime date_format str_to_date from_unixtime
+  unix_timestamp datediff date_diff timestampdiff dateadd date_sub adddate datepart months_between add_months ifnull nvl
+  isnull if iif group_concat listagg median len instr locate charindex substring_index mid ucase lcase rand truncate
+  json_extract json_unquote find_in_set count_if countif safe_divide`.replace(/\s+/g, '|')
+
 /** What PostgreSQL, MySQL and SQLite say, and a few of their relatives. */
 export const SQL: ErrorPattern[] = [
   {
@@ -20,13 +27,20 @@ export const SQL: ErrorPattern[] = [
       /no such table: §/,
       /(?:relation|table|Table with name) § does not exist/,
       /Invalid object name §/,
-      /Unknown database|(?:database|schema) \S{1,200} does not exist/,
     ],
   },
-  // PostgreSQL says the same of a function that exists for other types, so there the whole query is to blame.
+  { cause: 'no-schema', patterns: [/Unknown database §/i, /(?:database|schema) § does not exist/] },
   {
     cause: 'no-function',
-    patterns: [/no such function: §/, /FUNCTION § does not exist/, /(?:function|operator) .{0,200}does not exist/],
+    patterns: [
+      /no such function: §/,
+      /FUNCTION § does not exist/,
+      /Function with name § does not exist/,
+      /§ is not a recognized built-in function name/,
+      // PostgreSQL says the same of a function that exists for other types, so only one of another dialect is named.
+      new RegExp(`function (?<name>${NOT_IN_POSTGRES})\\(.{0,200}does not exist`),
+      /(?:function|operator) .{0,200}does not exist/,
+    ],
   },
   {
     cause: 'syntax',
@@ -54,10 +68,19 @@ export const SQL: ErrorPattern[] = [
     patterns: [/Key \(.{1,400}\) already exists/, /duplicate key|UNIQUE constraint failed|Duplicate entry|E11000/],
   },
   {
+    cause: 'column-required',
+    patterns: [
+      /null value in column § .{0,200}violates not-null/,
+      /Field § doesn't have a default value/,
+      /NOT NULL constraint failed: §/,
+      /Cannot insert the value NULL into column §/,
+    ],
+  },
+  {
     cause: 'constraint',
     patterns: [
       /violates [\w -]{0,20}constraint|constraint (?:failed|fails)|constraint \S{1,200} is violated/i,
-      /Column \S{1,200} cannot be null|doesn't have a default value|Document failed validation/,
+      /Column \S{1,200} cannot be null|Document failed validation/,
     ],
   },
   { cause: 'trigger', patterns: [/PL\/pgSQL function .{1,200} at RAISE|append[- ]only/] },

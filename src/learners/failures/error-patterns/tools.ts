@@ -37,12 +37,24 @@ export const ARGUMENTS: ErrorPattern[] = [
   },
 ]
 
+/** What an application says of a call that another must come before. */
+export const OUT_OF_ORDER: ErrorPattern[] = [
+  {
+    cause: 'out-of-order',
+    patterns: [
+      /\b(?:must|needs? to|has to|have to|please|should)\b.{1,80}\bfirst\b(?! ?[a-z_])|\b(?:must|please) first\b/i,
+      /\b(?:call|run|use|invoke) \S{1,80}(?: tool)? (?:first|before)\b|\bbefore (?:calling|using|you can)\b/i,
+      /\b(?:is|been|are) not (?:yet )?(?:verified|initiali[sz]ed)\b|\bnot (?:yet )?been (?:verified|initiali[sz]ed)\b|\bno active \w+/i,
+    ],
+  },
+]
+
 /** Words so common that they are tried after the more exact patterns. */
 export const BAD_VALUES: ErrorPattern[] = [
   {
     cause: 'bad-value',
     patterns: [
-      /\binvalid\b|\bmalformed\b|must be one of|is not (?:one of|a valid|valid)|\bnon-[a-z]+ id|validation ?error/i,
+      /\binvalid\b|\bmalformed\b|must be one of|is not (?:one of|a valid|valid)|must (?:match|be in|be an? (?:valid|ISO|UUID))|does not match (?:the )?(?:format|pattern)|(?:could|can) ?not (?:be )?parse|\bnon-[a-z]+ id|validation ?error/i,
     ],
   },
 ]

@@ -12,6 +12,35 @@ async function fixAfter(failed: string, error: string, ...then: string[]) {
   return (await memory.rules())[0]?.fix
 }
 
+describe('what merely comes next is no fix', () => {
+  it.each([
+    ['npm run test', "Error: Cannot find module 'left-pad'", 'npm run lint'],
+    ['npm run tests', 'npm error Missing script: "tests"', 'npm run build'],
+    ['./sync.sh --all', 'Unable to reach the server', './sync.sh'],
+    ['./sync.sh', 'Unable to reach the server', './sync.sh --verbose'],
+    ['./wipe.sh', 'Aborted at the prompt', './wipe.sh --yes'],
+    ['grep -r total src/routes', 'grep: src/routes: No such file or directory', 'grep -r total src/models'],
+  ])('%j: %j, then %j, even twice', async (failed, error, next) => {
+    const memory = await openMemory()
+    for (const session of [agent(memory, { cwd: '/app' }), agent(memory, { cwd: '/app' })]) {
+      await session.fails(failed, error)
+      await session.works(next)
+    }
+    expect((await memory.rules()).map(({ failures, fix }) => [failures, fix])).toEqual([[2, undefined]])
+  })
+
+  it('nor is another table, until it has taken the place twice', async () => {
+    const session = agent(await openMemory())
+    const tryBoth = async () => {
+      await session.fails(sql('SELECT count(*) FROM pupils'), 'no such table: pupils')
+      await session.works(sql('SELECT count(*) FROM learners'))
+      return session.fixFor(sql('SELECT count(*) FROM pupils'))
+    }
+    expect(await tryBoth()).toBeUndefined()
+    expect(await tryBoth()).toMatchObject({ kind: 'replace', use: 'learners' })
+  })
+})
+
 describe('a fix', () => {
   it.each([
     ['python a.py', NO_PYTHON, ['which python3', 'ls', 'python3 a.py'], { use: 'python3' }],
@@ -20,6 +49,9 @@ describe('a fix', () => {
     ['pytest tests', NO_PYTEST, ['source .venv/bin/activate && pytest tests'], { use: 'source .venv/bin/activate' }],
     ['yarn install', 'bash: yarn: command not found', ['pnpm install'], { use: 'pnpm' }],
     ['git stauts', "git: 'stauts' is not a git command.", ['git status'], { use: 'status' }],
+    ['trim npm test', "error: unrecognized subcommand 'npm'", ['npm test'], { kind: 'drop', drop: 'trim' }],
+    ['ls --human .', "ls: unrecognized option '--human'", ['ls -l -h .'], { use: '-l -h' }],
+    ['./ship.sh', 'REGION is unset', ['export REGION=north && ./ship.sh'], { kind: 'add', use: 'export REGION=…' }],
     ['timeout 9 make', 'bash: timeout: command not found', ['make'], { drop: 'timeout' }],
     [
       'git show --no-stat HEAD',
@@ -65,13 +97,13 @@ describe('a fix', () => {
   ])('from a read is not offered to %j', async (write) => {
     const session = agent(await openMemory())
     await session.fails(sql('SELECT id FROM orders WHERE ended < 5'), 'no such column: ended')
-    await session.works(sql('SELECT id FROM orders WHERE began < 5'))
-    expect(await session.fixFor(sql('SELECT ended FROM orders'))).toMatchObject({ use: 'began' })
+    await session.works(sql('SELECT id FROM orders WHERE ended_at < 5'))
+    expect(await session.fixFor(sql('SELECT ended FROM orders'))).toMatchObject({ use: 'ended_at' })
     const answers = [
       await session.advice(sql(write)),
       (await session.fails(sql(write), 'no such column: ended')).advice,
     ]
-    expect(JSON.stringify(answers)).not.toContain('began')
+    expect(JSON.stringify(answers)).not.toContain('ended_at')
   })
 
   it('from a delete points no delete at another column, and one from an insert helps an insert', async () => {

@@ -1,8 +1,10 @@
-import { CHANGES, type Family, type ParsedCall, type Part, type PartKind, type Step } from '../../../calls/part.js'
-import { sqlStructure } from '../../../calls/structure.js'
+import type { Family, ParsedCall, Part, PartKind, Step } from '../../../calls/part.js'
 import type { Blame } from '../classify/blame.js'
 import type { CauseName } from '../classify/causes.js'
-import { withoutValues } from './values.js'
+import type { FailureDiagnosis } from '../classify/classify.js'
+import { mentions } from '../classify/naming.js'
+import type { DoneStep } from './steps.js'
+import { comparable, wordsToCompare } from './words.js'
 
 /** A failure that its session has not got past yet. */
 export interface OpenFailure {
@@ -10,43 +12,53 @@ export interface OpenFailure {
   at: string
   cause: CauseName
   family: Family
-  part: Pick<Part, 'kind' | 'key' | 'name' | 'owner'>
+  part: Pick<Part, 'kind' | 'key' | 'name' | 'quoted' | 'owner'>
+  /** For a call that came too early: the key of the part that it will have when it is made again. */
+  subject?: string
+  /** The keys of the parts that it was refused for lacking. */
+  unless?: string[]
   /** The failed step: its words, the keys of its parts, and whether it was read-only. */
   words: string[]
   keys: string[]
   looks: boolean
+  folder?: string
+  /** Those of its words that the error mentions. */
+  named: string[]
   /** For SQL, the functions and columns that it asked for. */
   asked?: { functions: string[]; columns: string[] }
   /** How many calls have followed it. */
   since: number
   /** The steps that have changed something since. */
-  done: { words: string[]; installs: boolean }[]
+  done: DoneStep[]
 }
 
 /** A success later than this is about something else. */
 export const FIX_WITHIN_CALLS = 12
-/** What tells two calls apart shows well within these. */
-const MAX_WORDS = 160
-const MAX_WORD_CHARS = 200
 
 export function openFailure(
   { at, parsed }: { at: string; parsed: ParsedCall },
-  rule: string,
-  cause: CauseName,
-  { part, step }: Blame,
+  { id, failure, subject }: { id: string; failure: FailureDiagnosis; subject: Blame },
 ): OpenFailure {
-  const { kind, key, name, owner } = part
-  const steps = step ? [step] : parsed.steps
+  const { kind, key, name, quoted, owner } = subject.part
+  // A shell refuses a construct for its whole script.
+  const isWhole = kind === 'construct' && parsed.family === 'shell'
+  const steps = subject.step && !isWhole ? [subject.step] : parsed.steps
+  const words = comparable(steps.flatMap((each) => wordsToCompare(each, parsed.family)))
   return {
-    rule,
-    cause,
+    rule: id,
+    cause: failure.cause,
     family: parsed.family,
-    part: { kind, key, name, owner },
-    words: comparable(steps.flatMap((each) => wordsToCompare(each, parsed.family))),
+    part: { kind, key, name, quoted, owner },
+    subject:
+      kind === 'order' ? (subject.step?.parts.find((each) => each.kind === 'edit') ?? parsed.exact).key : undefined,
+    unless: subject.unless,
+    words,
     keys: steps.flatMap(({ parts }) =>
       parts.filter((each) => [kind, 'command', 'table'].includes(each.kind)).map((each) => each.key),
     ),
     looks: steps.every(({ readOnly }) => readOnly),
+    folder: steps.at(-1)?.folder,
+    named: words.filter((word) => mentions(failure.error, word.replace(/=.*/s, ''))),
     asked: parsed.family === 'sql' ? askedFor(steps) : undefined,
     since: 0,
     done: [],
@@ -60,32 +72,4 @@ export function askedFor(steps: readonly Step[]): NonNullable<OpenFailure['asked
     ...new Set(parts.filter((part) => part.kind === kind).map(({ name }) => name.toLowerCase().replace(/.*\./, ''))),
   ]
   return { functions: names('function'), columns: names('column') }
-}
-
-/** Adds steps that succeeded, any of which may turn out to be the one that had to come first. */
-export function withStepsDone(open: OpenFailure, family: Family, steps: readonly Step[]): OpenFailure {
-  const done = steps
-    .filter(({ readOnly, changes }) => !readOnly && changes.length > 0)
-    .map((step) => {
-      // Only a command or a statement can be offered to run again. An edit just makes the others doubtful.
-      const repeatable = (family === 'shell' || family === 'sql') && !step.edits
-      const compared = wordsToCompare(step, family)
-      const words = family === 'sql' ? sqlStructure(compared.join(' ')).split(' ') : compared
-      return { words: repeatable ? comparable(words) : [], installs: step.changes.includes(CHANGES.packages) }
-    })
-  return { ...open, done: [...open.done, ...done].slice(0, FIX_WITHIN_CALLS) }
-}
-
-/** A shell fix is made of the words that differ, so their values are left out before they are compared. */
-export function wordsToCompare({ words }: Step, family: Family): string[] {
-  // A quote inside a string would end it early, when the words are joined and their literals are taken out.
-  if (family === 'sql') return words.map((word) => (word.startsWith("'") ? `'${word.replace(/['\\]/g, '')}'` : word))
-  return family === 'shell' ? withoutValues(words) : words
-}
-
-/** Few and short enough to store and to compare. A string that is cut keeps its closing quote. */
-export function comparable(words: readonly string[]): string[] {
-  return words
-    .slice(0, MAX_WORDS)
-    .map((word) => (word.length > MAX_WORD_CHARS ? word.slice(0, MAX_WORD_CHARS - 1) + word.slice(-1) : word))
 }

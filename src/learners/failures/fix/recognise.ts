@@ -5,9 +5,8 @@ import { identityOf, type ParsedCall, type Step } from '../../../calls/part.js'
 import { digest } from '../../../events/digest.js'
 import type { FixMark } from '../../../events/events.js'
 import type { Fix } from './fix.js'
-import { comparable, wordsToCompare } from './open-failure.js'
-import { SAME_CALL } from './replacement.js'
-import { diffWords } from './similarity.js'
+import { diffWords, SAME_CALL } from './similarity.js'
+import { comparable, wordsToCompare } from './words.js'
 
 /** An offered fix, with as much of the held call as it takes to recognise it. */
 export interface OfferedFix extends FixMark {
@@ -18,19 +17,35 @@ export interface OfferedFix extends FixMark {
 }
 
 const MAX_STEPS = 8
-const A_READ_OF = 'a read of '
 
 export function markOf({ kind, use, drop, argument }: Fix): FixMark {
-  const path = argument?.startsWith(A_READ_OF) ? argument.slice(A_READ_OF.length) : undefined
-  const words = split(path ?? use ?? drop ?? argument ?? '')
-  return { kind: path ? 'read' : kind, words: words.length, hash: digest(words) }
+  if (kind === 'before' && use === undefined) return markWith('read', '')
+  // Of several steps, the last shows that the agent has followed them.
+  if (kind === 'before')
+    return markWith(
+      kind,
+      use
+        ?.split(/ && |, then /)
+        .at(-1)
+        ?.replace(/\)$/, '') ?? '',
+    )
+  const text = use ?? drop ?? argument ?? ''
+  // An operator, or a value that is left out, is not among the words of a call.
+  return markWith(kind, /[\p{L}\d]/u.test(text) ? text.replaceAll("''", '') : '')
+}
+
+function markWith(kind: string, text: string): FixMark {
+  const words = split(text)
+  return { kind, words: words.length, hash: digest(words) }
 }
 
 export function offeredFor({ steps, family }: ParsedCall, mark: FixMark): OfferedFix {
-  const isCompared = mark.kind === 'drop' || mark.kind === 'rewrite'
+  const isCompared = mark.kind === 'drop' || mark.kind === 'rewrite' || mark.words === 0
+  const edit = steps[0]?.parts.find(({ kind }) => kind === 'edit')
+  const own = mark.kind === 'read' && edit ? markWith(mark.kind, identityOf(edit)) : mark
   const wordsOf = (step: Step): string[] =>
     comparable(wordsToCompare(step, family).slice(0, isCompared ? undefined : 1))
-  return { ...mark, held: steps.slice(0, MAX_STEPS).map(wordsOf), looks: steps.every(({ readOnly }) => readOnly) }
+  return { ...own, held: steps.slice(0, MAX_STEPS).map(wordsOf), looks: steps.every(({ readOnly }) => readOnly) }
 }
 
 /** After such a fix, the held call is still to be made. */
@@ -45,10 +60,10 @@ export function usesFix(fix: OfferedFix, { steps, family }: ParsedCall): boolean
   if (kind === 'read') return steps.some((step) => step.readOnly && hasWords(step))
   // `which python3` does not run `python3`.
   const acting = steps.filter(({ readOnly }) => looks || !readOnly)
-  if (kind === 'replace') return acting.some(hasWords)
+  if ((kind === 'replace' && words > 0) || kind === 'similar' || kind === 'table') return acting.some(hasWords)
   if (kind === 'rewrite' && words > 0) return acting.some(hasWords)
   const compared = acting.map((step) => comparable(wordsToCompare(step, family)))
-  if (kind === 'add' || kind === 'bound')
+  if ((kind === 'add' && words > 0) || kind === 'bound')
     return steps.some(hasWords) && compared.some(([first]) => held.some((each) => each[0] === first))
   const isAlike = compared.some((step) => held.some((each) => diffWords(each, step).overlap >= SAME_CALL))
   return isAlike && !steps.some(hasWords)

@@ -1,7 +1,8 @@
 import { posix } from 'node:path'
-import { identityOf, type Part, type Step } from '../../../calls/part.js'
+import { identityOf, type Part, type Step, writtenName } from '../../../calls/part.js'
 import { ALTERNATIVES, FILE_MOVERS } from '../../../calls/shell/programs.js'
-import type { SeenFix } from './fix.js'
+import { KEYWORDS } from '../../../calls/sql/tokens.js'
+import type { FoundFix } from './fix.js'
 import type { OpenFailure } from './open-failure.js'
 import {
   ALIKE,
@@ -12,13 +13,10 @@ import {
   MISSPELT,
   nameLikeness,
   pathLikeness,
+  SAME_CALL,
+  takesDateApart,
 } from './similarity.js'
 
-/** A fix is `loose` if little ties it to the failure. It then counts for half. */
-export type FoundFix = Omit<SeenFix, 'example' | 'support'> & { loose?: boolean }
-
-/** Two calls that share this much are one call, corrected. */
-export const SAME_CALL = 0.6
 /** A program is replaced by a few words at most, as `pytest` by `uv run python -m pytest`. */
 const MAX_PROGRAM_WORDS = 5
 /** These can run another program, as can a variable that is set before it. */
@@ -34,8 +32,45 @@ const DROPPABLE = new Set(['flag', 'option', 'field', 'type', 'construct'])
 export function findReplacement(open: OpenFailure, step: Step, diff: Diff): FoundFix | undefined {
   const { kind } = open.part
   if (kind === 'program' || kind === 'module') return otherProgram(open, step, diff) ?? otherPart(open, step, diff)
+  // An edit that came too early is mended by a read, and never by editing another file.
+  if (kind === 'edit') return undefined
+  if (kind === 'format' || kind === 'route') return otherForm(open, step, diff)
   const otherwise = kind === 'script' ? otherProgram : withoutPart
-  return otherPart(open, step, diff) ?? otherwise(open, step, diff)
+  return (
+    withoutWrapper(open, diff) ?? otherFlags(open, diff) ?? otherPart(open, step, diff) ?? otherwise(open, step, diff)
+  )
+}
+
+/** What the first program was given as its subcommand has worked as a command of its own. */
+function withoutWrapper({ part, words }: OpenFailure, { hunks, kept }: Diff): FoundFix | undefined {
+  const [{ removed = [], added = [] } = {}, ...more] = hunks
+  const isLeftOut = more.length === 0 && added.length === 0 && removed[0] === words[0] && kept[0] === part.name
+  return isLeftOut ? { kind: 'drop', drop: words[0] } : undefined
+}
+
+/** Several flags in place of one flag, as `--name-only --color never` for `--stat`. */
+function otherFlags({ part }: OpenFailure, { hunks, overlap }: Diff): FoundFix | undefined {
+  const [{ removed = [], added = [] } = {}, ...more] = hunks
+  const isFlag = part.kind === 'flag' && removed.length === 1 && removed[0]?.split('=')[0] === part.name
+  const areFlags = added.filter((word) => word.startsWith('-')).length > 1 && added[0]?.startsWith('-')
+  const isSwap = isFlag && areFlags && more.length === 0 && overlap >= SAME_CALL && added.length <= MAX_PROGRAM_WORDS
+  return isSwap ? { kind: 'replace', use: added.join(' ') } : undefined
+}
+
+/** The same field in another format, or the same ids on another route. */
+function otherForm(open: OpenFailure, step: Step, { removed, added, overlap }: Diff): FoundFix | undefined {
+  const { kind, owner } = open.part
+  const [part, ...others] = step.parts.filter((each) => each.kind === kind && each.owner === owner)
+  if (!part || others.some(({ key }) => key !== part.key)) return undefined
+  const ids = (words: string[]): string[] =>
+    words.flatMap((word) => word.match(/[\w-]*\d[\w-]*/g) ?? []).filter((id) => !/^v\d+$/.test(id))
+  const resource = (route: string): string | undefined => route.split(/[/ ]/).findLast((name) => name !== '{id}')
+  const isSameRequest =
+    kind === 'format'
+      ? overlap >= SAME_CALL || removed.length === 1
+      : ids(removed).some((id) => ids(added).includes(id)) &&
+        nameLikeness(resource(open.part.name) ?? '', resource(part.name) ?? '') >= ALIKE
+  return isSameRequest ? { kind: 'replace', use: part.name, key: part.key } : undefined
 }
 
 function otherProgram(open: OpenFailure, step: Step, { hunks, kept }: Diff): FoundFix | undefined {
@@ -91,27 +126,29 @@ function relation(open: OpenFailure, part: Part, diff: Diff): number {
   const [was, is] = [shown(open.part), shown(part)]
   const inPlace = diff.overlap >= SAME_CALL && diff.hunks.some((hunk) => swaps(hunk, open.part, part))
   if (kind === 'function') return functionRelation(was, is, inPlace)
-  if (kind === 'path') return pathLikeness(was, is) || (inPlace && diff.kept.length > 1 ? IN_PLACE : 0)
+  if (kind === 'path') return pathLikeness(was, is)
   // One caller's value is no fix for another's, and one id none for another, however alike they look.
   if (kind === 'argument') return was.toLowerCase() === is.toLowerCase() ? 1 : 0
   if (kind === 'column' && (was.toLowerCase() === is.toLowerCase() || !sharesTable(open.part, part))) return 0
   const likeness = [was, is].every((name) => /^(?:origin\/)?(?:main|master)$/.test(name)) ? 1 : nameLikeness(was, is)
   if (likeness >= ALIKE) return likeness + (inPlace ? 1 : 0)
-  if (!inPlace) return 0
   // Another task or another record is just the next thing that the agent did.
-  const interchangeable = kind === 'script' || kind === 'subcommand' || kind === 'operand'
+  if (!inPlace || kind === 'operand') return 0
+  if (kind === 'script') return is.includes(was) || was.includes(is) ? IN_PLACE : 0
   // Nothing but its place ties the new name to the old, so the rest of the call must have stayed as it was.
   const otherChanges = diff.hunks.filter((hunk) => !swaps(hunk, open.part, part) || hunk.removed.length > 2)
   const isOnlyChange = otherChanges.every(
     ({ removed, added }) =>
       removed.length === 1 && added.length === 1 && nameLikeness(removed.join(), added.join()) >= ALIKE,
   )
-  return !interchangeable && isOnlyChange ? ALIKE : IN_PLACE
+  // An agent that cannot find a table or a column tries another, which runs and answers another question.
+  const mayBeOther = kind === 'subcommand' || kind === 'table' || kind === 'column'
+  return isOnlyChange && !mayBeOther ? ALIKE : IN_PLACE
 }
 
 /** Names of functions that look alike, such as `sum_if` and `sum`, mostly do different things. */
 function functionRelation(was: string, is: string, inPlace: boolean): number {
-  if (isSameFunction(was, is) || nameLikeness(was, is) >= MISSPELT) return 1
+  if (isSameFunction(was, is) || takesDateApart(was, is) || nameLikeness(was, is) >= MISSPELT) return 1
   return inPlace && !isAggregate(was) && !isAggregate(is) ? IN_PLACE : 0
 }
 
@@ -146,7 +183,10 @@ function otherSyntax({ added, removed }: Diff): FoundFix | undefined {
   const distinct = (words: string[]): string[] => [...new Set(words.filter((word) => !/^\d/.test(word)))]
   const [use, ...more] = distinct(added)
   if (more.length > 0) return undefined
-  if (use) return { kind: 'replace', use }
+  // Any other name is another request.
+  const isSyntax =
+    use !== undefined && (KEYWORDS.has(use.toLowerCase()) || removed.includes(use.slice(1, -1)) || /^cast$/i.test(use))
+  if (use) return isSyntax ? { kind: 'replace', use } : undefined
   return { kind: 'drop', drop: distinct(removed).join(' ') }
 }
 
@@ -154,5 +194,5 @@ function otherSyntax({ added, removed }: Diff): FoundFix | undefined {
 function shown(part: OpenFailure['part']): string {
   if (part.kind === 'path' || part.kind === 'file') return identityOf(part)
   if (part.kind === 'type') return identityOf(part).split(' ').slice(1).join(' ')
-  return part.kind === 'column' ? (part.name.split('.').at(-1) ?? '') : part.name
+  return writtenName(part)
 }

@@ -3,7 +3,7 @@ import { READ_ONLY_GIT_COMMANDS, READ_ONLY_PROGRAMS } from '../../../calls/shell
 
 /** Words that switch a safeguard off. */
 const OVERRIDES =
-  /^(?:sudo|doas|-f|-[a-zA-Z]?(?:rf|fr)|-D|-k|--(?:force|no-verify|no-gpg|insecure|no-check|hard|unsafe|allow-|dangerous|skip-|ignore-|disable-|no-sandbox|break-system|legacy-peer|privileged|admin|overwrite|trusted-host|accept-data-loss)\S*|777|cascade|truncate|drop|delete|destroy|purge|prune|rm|reset|restore|clean|\+[a-z]\S*|(?:SKIP|HUSKY|\w*(?:SSL|TLS|INSECURE)\w*)=.*|\S*(?:force|overwrite|dangerously|skip|unsafe)\w*=true)$/i
+  /^(?:sudo|doas|-f|-[a-zA-Z]?(?:rf|fr)|-D|-k|--(?:force|yes$|assume-yes|auto-approve|no-confirm|no-verify|no-gpg|insecure|no-check|hard|unsafe|allow-|dangerous|skip-|ignore-|disable-|no-sandbox|break-system|legacy-peer|privileged|admin|overwrite|trusted-host|accept-data-loss)\S*|777|cascade|truncate|drop|delete|destroy|purge|prune|rm|reset|restore|clean|\+[a-z]\S*|(?:SKIP|HUSKY|\w*(?:SSL|TLS|INSECURE)\w*)=.*|\S*(?:force|overwrite|dangerously|skip|unsafe)\w*=true)$/i
 /** Flags that look like those, but only say how text is compared or shown. */
 const ABOUT_TEXT =
   /^--(?:ignore|skip|disable)-(?:case|(?:all-|trailing-|white)?space|(?:leading-)?blank|cr-at|tab-|colou?r|column-names|pager)/

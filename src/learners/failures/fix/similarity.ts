@@ -18,6 +18,9 @@ export interface Diff extends Hunk {
   overlap: number
 }
 
+/** Two calls that share this much are one call, corrected. */
+export const SAME_CALL = 0.6
+
 /** How one call's words became another's. It takes quadratic time, so the lists must be short. */
 export function diffWords(a: readonly string[], b: readonly string[]): Diff {
   const common = commonLengths(a, b)
@@ -59,6 +62,8 @@ function commonLengths(a: readonly string[], b: readonly string[]): (i: number, 
 export const ALIKE = 0.7
 /** Names this alike differ by a plural or a slip of the keys. */
 export const MISSPELT = 0.9
+/** Names this alike have something in common, which may be chance. */
+const RELATED = 0.5
 const MIN_ABBREVIATION = 4
 const COMMON_NAME = /^(?:index|main|mod|lib|__init__|utils?|types|package|README|tsconfig|config|src|tests?)$/
 
@@ -79,11 +84,39 @@ export function nameLikeness(a: string, b: string): number {
   )
 }
 
-/** How alike two paths are: the same name somewhere else, or nearly the same name in the same folder. */
+/** The name that scores best, if it reaches `least` and no other scores as well. */
+export function clearBest(
+  names: readonly string[],
+  score: (name: string) => number,
+  least: number,
+): string | undefined {
+  const scored = names.map((name) => ({ name, score: score(name) })).sort((a, b) => b.score - a.score)
+  const [best] = scored
+  const isTied = scored.some(
+    (each) => each.score === best?.score && each.name.toLowerCase() !== best.name.toLowerCase(),
+  )
+  return best && best.score >= least && !isTied ? best.name : undefined
+}
+
+/** How alike two paths are: the same name somewhere else, or a like name in the same folder. */
 export function pathLikeness(a: string, b: string): number {
   const [first, second] = [posix.parse(a), posix.parse(b)]
   if (first.base === second.base) return COMMON_NAME.test(first.name) && !isRespelling(first.dir, second.dir) ? 0 : 0.9
-  return first.dir === second.dir && stems(first.name).join('') === stems(second.name).join('') ? 1 : 0
+  if (first.dir !== second.dir) return 0
+  const [was, is] = [stems(first.name), stems(second.name)]
+  if (first.name === second.name || (first.ext === second.ext && was.join('') === is.join(''))) return 1
+  const isTest = (words: string[]): boolean => words.some((word) => /^(?:test|spec)$/.test(word))
+  if (first.ext !== second.ext || isTest(was) !== isTest(is)) return 0
+  const own = (words: string[], others: string[]): string => words.filter((word) => !others.includes(word)).join('')
+  const [lost, gained] = [own(was, is), own(is, was)]
+  // Files that are numbered in order are known by their number, if it has not changed.
+  const numbered = was.findIndex((word) => /^\d/.test(word)) + 1
+  if (numbered > 0 && was.slice(0, numbered).join() !== is.slice(0, numbered).join()) return 0
+  if (numbered > 0) return was.slice(numbered).some((word) => is.includes(word)) ? MISSPELT : ALIKE
+  if (isTypo(lost, gained)) return MISSPELT
+  if (abbreviates(lost, gained) || abbreviates(gained, lost)) return ALIKE
+  // `logging` and `logger`, `env` and `testenv`, `cart` and `cart_service` may as well be two files.
+  return gained.includes(lost) || abbreviates(lost.slice(0, MIN_ABBREVIATION), gained) ? RELATED : 0
 }
 
 /** Two letters swapped, or one left out. */
@@ -96,17 +129,17 @@ export function isTypo(a: string, b: string): boolean {
   )
 }
 
-function abbreviates(short: string, long: string): boolean {
+export function abbreviates(short: string, long: string): boolean {
   return short.length >= MIN_ABBREVIATION && long.length > short.length && long.startsWith(short)
 }
 
 /** One folder is the other with levels added or left out. */
-function isRespelling(a: string, b: string): boolean {
+export function isRespelling(a: string, b: string): boolean {
   const [fewer, more] = [a.split('/'), b.split('/')].sort((x, y) => x.length - y.length) as [string[], string[]]
   return fewer.every((name) => name === '' || more.includes(name))
 }
 
-function stems(name: string): string[] {
+export function stems(name: string): string[] {
   return wordsOfName(name).map((word) => word.replace(/ies$/, 'y').replace(/(?<=ss|ch|x)es$|(?<=[^s]{2})s$/, ''))
 }
 
@@ -136,13 +169,24 @@ const SYNONYMS = [
   'upper ucase',
   'lower lcase',
   'if iif',
+  'date_format to_char strftime',
+  'str_to_date to_date to_timestamp',
+  'instr locate charindex strpos position',
+  'truncate trunc',
+  'substring_index split_part',
 ].map((names) => names.split(' '))
 
+const DATE_FIELD = /^(?:year|quarter|month|week|day|hour|minute|second|dayof\w+|weekday|datepart|extract)$/i
 const AGGREGATE = /^(?:count|sum|total|avg|min|max|median|mode|std\w*|var(?:iance|_\w+)|\w+_agg|group_concat)$/i
 
 export function isSameFunction(a: string, b: string): boolean {
   const [first, second] = [a.toLowerCase(), b.toLowerCase()]
   return first === second || SYNONYMS.some((names) => names.includes(first) && names.includes(second))
+}
+
+/** As `EXTRACT` does in place of `YEAR`. */
+export function takesDateApart(field: string, general: string): boolean {
+  return DATE_FIELD.test(field) && /^(?:extract|date_part|strftime)$/i.test(general)
 }
 
 /** One aggregate in place of another runs without complaint, and answers another question. */

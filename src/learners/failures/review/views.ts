@@ -114,6 +114,7 @@ export function asSeenBy({ sees }: Viewer, rule: Rule): Rule {
   const isAboutCall = part.kind === 'call' || part.kind === 'shape'
   // An error that blames no part of the project is whatever the program had to say of this caller's data.
   const last = { ...rule.last, call: structure, error: confidential || isAboutCall ? code : error, basis: undefined }
+  if (part.kind === 'error' && confidential) return { ...rule, last, part: { ...part, key: OMITTED, name: OMITTED } }
   if (isAboutCall) return { ...rule, last, part: { ...part, name: structure } }
   if (!confidential || !VALUE_KINDS.has(part.kind)) return { ...rule, last }
   const omit = (key: string): string => `${/^\S+ (?:[^=]*=)?/.exec(key)?.[0]}${OMITTED}`

@@ -4,7 +4,7 @@ import { isSubfolder } from '../../../calls/paths.js'
 import type { Collection } from '../../../store/tables/documents.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import type { CallContext } from '../analyse.js'
-import { CAUSES, INTERMITTENT, type Prior, REFUSAL } from '../classify/causes.js'
+import { CAUSES, INTERMITTENT, LIKELY, type Prior, REFUSAL } from '../classify/causes.js'
 import { DEFAULT_CONFIG } from '../features.js'
 import { offeredFix, withheldFix } from '../fix/fix.js'
 import {
@@ -46,6 +46,8 @@ const MAX_KIND_WEIGHT = 5
 const VALUE_FAILURES = 2
 /** The same for a value that it has accepted before. */
 const CONDITIONAL_FAILURES = 5
+/** The different calls that must have failed, and none worked, for a format or a route to be at fault. */
+const CLASS_FAILURES = 3
 const DAY_MS = 86_400_000
 const NO_PREDICTIONS: PredictionCounts = { right: 0, wrong: 0 }
 
@@ -100,13 +102,23 @@ export async function updateKindCounts(data: ScopeStore, observation: Observatio
  * show, such as how an order was paid, so one caller's failure is no reason to stop another.
  */
 export function generalisesTo(rule: Rule, { distance, identical }: MatchContext): boolean {
+  const { kind } = rule.part
+  if (kind === 'error') return false
+  // A session may have been given its files by the user, or have read them before it was resumed.
+  if (kind === 'order' && rule.family === 'file') return distance === 'near'
+  // The value may have been out of range, or the record absent. Another format or route that worked shows otherwise.
+  if (kind === 'format' || kind === 'route')
+    return (
+      (identical && distance === 'near') || offeredFix(rule.fixes) !== undefined || rule.calls.length >= CLASS_FAILURES
+    )
   if (rule.family !== 'json' && !(rule.family === 'file' && rule.last.confidential)) return true
   // The hold would name the missing field, and so give away the fix that waits for approval.
   if (rule.unless && withheldFix(rule.fixes)) return false
   if (identical && distance === 'near') return true
   const failures = failuresInARow(rule)
   if (rule.unless) return !rule.conditional || failures >= CONDITIONAL_FAILURES
-  if (rule.part.kind !== 'argument' && rule.part.kind !== 'call') return true
+  if (kind === 'order') return failures >= VALUE_FAILURES
+  if (kind !== 'argument' && kind !== 'call') return true
   if (identical) return failures >= VALUE_FAILURES
   return rule.calls.length > 1 && failures >= (rule.conditional ? CONDITIONAL_FAILURES : VALUE_FAILURES)
 }
@@ -124,6 +136,7 @@ function priorFor(rule: Rule, { identical }: MatchContext): Prior {
   const isExact = rule.part.kind === 'call'
   if (rule.cause === 'unknown' && rule.family === 'json' && (isExact || identical)) return REFUSAL
   if (isIntermittent(rule)) return INTERMITTENT
+  if (rule.part.kind === 'lookalike') return LIKELY
   return isExact ? CAUSES[rule.cause].exactPrior : CAUSES[rule.cause].prior
 }
 

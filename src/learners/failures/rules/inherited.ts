@@ -18,7 +18,7 @@ const INHERITED_HOLDS: Collection<Omit<UntestedHolds, 'after'>> = {
 const INHERITED_USE: Collection<{ at: string }> = { name: 'inherited-use', empty: () => ({ at: '' }) }
 
 /** The parts that are a program's vocabulary, and not a caller's data. */
-const NAMES: PartKind[] = ['program', 'command', 'subcommand', 'script', 'flag', 'module']
+const NAMES: PartKind[] = ['program', 'command', 'subcommand', 'script', 'flag', 'module', 'construct']
 
 export async function loadOverruledAt(data: ScopeStore, rule: Rule): Promise<string> {
   return (await data.documents.get(OVERRULED, rule.id)).at
@@ -64,6 +64,6 @@ export async function resetInheritedHolds(data: ScopeStore, id: string, source: 
  */
 export function inheritedFix<Shown extends Fix>(fix: Shown, { family, part }: Rule): Shown | undefined {
   if (family === 'sql' || family === 'json') return fix
-  const changesName = ['replace', 'drop'].includes(fix.kind) && NAMES.includes(part.kind)
+  const changesName = ['replace', 'drop', 'quote'].includes(fix.kind) && NAMES.includes(part.kind)
   return changesName ? { ...fix, example: fix.use ?? '' } : undefined
 }

@@ -5,7 +5,8 @@ import type { ResourceVersions } from '../../../events/call.js'
 import { digest } from '../../../events/digest.js'
 import type { Blame } from '../classify/blame.js'
 import { type CauseName, databaseRoleFor } from '../classify/causes.js'
-import type { KnownFix } from '../fix/fix.js'
+import { type KnownFix, offeredFix } from '../fix/fix.js'
+import { orderHash } from '../state/session-order.js'
 
 /** "Calls with this part fail", with the evidence for it and its record since. */
 export interface Rule {
@@ -53,6 +54,7 @@ export interface LatestFailure {
   /** Absent for the store's own. */
   machine?: string
   checkout?: string
+  tool?: string
   call: string
   /** The call without its values. */
   structure: string
@@ -97,6 +99,8 @@ export interface Match {
 /** Enough to explain a rule's status. The totals cover the rest. */
 const MAX_HISTORY = 20
 const ID_CHARS = 12
+/** The key under which all remedies are found. No call has it. */
+export const REMEDIES = 'any error'
 
 export function ruleId(scope: string, { part, also, unless }: Blame, machine?: string, role?: string): string {
   const identity = [scope, part.key, also, unless, part.local ? (machine ?? '') : null, ...(role ? [role] : [])]
@@ -150,6 +154,7 @@ export function matchRule(rule: Rule, { parsed, machine = '' }: { parsed: Parsed
   return parsed.steps.flatMap((step) => {
     const has = (key: string): boolean => step.parts.some((part) => part.key === key)
     const part = step.parts.find((each) => covers(rule.part, each))
+    if (part?.kind === 'order' && rule.family === 'json' && !isTooEarly(rule, part)) return []
     return part && (rule.also ?? []).every(has) && !rule.unless?.some(has) ? [{ rule, part, step }] : []
   })
 }
@@ -159,8 +164,13 @@ export function lookupKeys({ exact, steps }: ParsedCall): string[] {
   return [exact.key, ...steps.flatMap(({ parts }) => parts.map(lookupKey))]
 }
 
-export function lookupKey({ key, among }: Pick<Part, 'key' | 'among'>): string {
-  return among?.key ?? key
+export function lookupKey({ kind, key, among }: Pick<Part, 'kind' | 'key' | 'among'>): string {
+  return kind === 'error' ? REMEDIES : (among?.key ?? key)
+}
+
+/** Until it is known what has to come first, no call can be told to be early. */
+function isTooEarly({ fixes }: Rule, { after = [] }: Part): boolean {
+  return offeredFix(fixes)?.steps?.some((tool) => !after.includes(orderHash(tool))) ?? false
 }
 
 /** If none of several tables has a column, then no subset of those tables has it. */

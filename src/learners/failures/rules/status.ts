@@ -68,6 +68,8 @@ export function statusWithReason(
     [latest === 'worked', 'it has worked since it last failed'],
     [latest === 'found', 'what was missing has been found on this machine'],
     [rule.muted, 'it is muted'],
+    [rule.part.kind === 'error' && hasFix, 'it is a remedy, which is shown beside its error and holds no call'],
+    [rule.part.kind === 'error' && !profile.isRisky, 'no steps have cured it often enough yet'],
     [latest === 'changed', 'what it rests on may have changed since it last failed'],
     [hasLapsed(rule, now), `nothing has confirmed it for ${DEFAULT_CONFIG.lapseDays} days`],
     [ruleStatus(inSameSession, kinds) === 'active', 'its record is good only within the session that saw it fail'],

@@ -6,6 +6,7 @@ import type { Rules } from '../../../store/tables/rules.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { describeClaim } from '../advice.js'
 import { couldHarm, type Fix, offeredFix, publicFix } from '../fix/fix.js'
+import { machinePartOf } from './machine.js'
 import { confirmedAt, isLive, lookupKey, type Rule } from './rule.js'
 import { encodeProfile, ruleProfile } from './status.js'
 
@@ -26,6 +27,7 @@ export function saveRule(data: ScopeStore, rule: Rule): Promise<void> {
     sessions: rule.sessions,
     profile: encodeProfile(ruleProfile(rule)),
     fixPart: offeredFix(rule.fixes)?.key,
+    machinePart: machinePartOf(rule),
     words: searchableWords(rule),
   })
 }

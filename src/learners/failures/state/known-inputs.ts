@@ -1,4 +1,4 @@
-// What each JSON tool has accepted. If it later refuses such a value, or asks for a field that it has done without,
+// What each JSON tool or HTTP client has accepted. If it later refuses such a value, or asks for a field that it has done without,
 // the refusal depends on the record and not on the input alone.
 
 import type { Step } from '../../../calls/part.js'
@@ -12,6 +12,8 @@ interface AcceptedInputs {
   always?: string[]
   /** By field, hashes of the values that have worked. */
   values: Record<string, string[]>
+  /** Hashes of the formats and routes that have worked. */
+  forms?: string[]
 }
 
 /** By a hash of the tool's name. */
@@ -19,11 +21,15 @@ const INPUTS: Collection<AcceptedInputs> = { name: 'inputs', empty: () => ({ val
 /** A field with more values holds ids or names, which seldom come again. */
 const MAX_VALUES = 16
 const MAX_FIELDS = 48
+const MAX_FORMS = 200
 
 /** Notes the fields and values that worked in these steps. */
 export async function noteInputs({ documents }: ScopeStore, steps: readonly Step[]): Promise<void> {
   for (const { words, parts } of steps) {
+    if (!parts.some(({ kind }) => kind === 'tool' || kind === 'route')) continue
     const inputs = await documents.edit(INPUTS, hash(words[0]))
+    const forms = parts.filter(({ kind }) => kind === 'format' || kind === 'route').map(({ key }) => hash(key))
+    if (forms.length > 0) inputs.forms = [...new Set([...(inputs.forms ?? []), ...forms])].slice(-MAX_FORMS)
     const fields = parts.filter(({ kind }) => kind === 'field').map(({ key }) => hash(key))
     inputs.always = inputs.always?.filter((field) => fields.includes(field)) ?? fields
     for (const { owner, key } of parts.filter(({ kind }) => kind === 'argument')) {
@@ -35,11 +41,12 @@ export async function noteInputs({ documents }: ScopeStore, steps: readonly Step
   }
 }
 
-/** Whether the tool has worked with the value that is blamed, or without the field that it asks for. */
+/** Whether the tool has worked with the value, format or route that is blamed, or without the field that it asks for. */
 export async function hasAccepted({ documents }: ScopeStore, { part, step, unless }: Blame): Promise<boolean> {
   if (!step) return false
   const inputs = await documents.get(INPUTS, hash(step.words[0]))
   if (unless) return unless.some((field) => inputs.always?.includes(hash(field)) === false)
+  if (part.kind === 'format' || part.kind === 'route') return inputs.forms?.includes(hash(part.key)) ?? false
   return inputs.values[hash(part.owner)]?.includes(hash(part.key)) ?? false
 }
 

@@ -4,6 +4,7 @@ import type { Collection, DeepReadonly } from '../../../store/tables/documents.j
 import type { ScopeStore } from '../../../store/transaction.js'
 import type { OpenFailure } from '../fix/open-failure.js'
 import type { OfferedFix } from '../fix/recognise.js'
+import type { UncuredError } from '../remedies/uncured.js'
 
 /** What is followed within one session. */
 export interface SessionState {
@@ -12,6 +13,8 @@ export interface SessionState {
   cwd?: string
   holds: PendingHold[]
   open: OpenFailure[]
+  /** Its failures that steps might yet cure. */
+  uncured?: UncuredError[]
   /** Its latest holds by failure rules, for the log. */
   followed?: LearnedHold[]
 }
@@ -77,6 +80,6 @@ export async function noteLocation(
 }
 
 /** Each source has sessions of its own, so that none can add or clear another's holds. */
-function sessionId(source: string, session: string): string {
+export function sessionId(source: string, session: string): string {
   return JSON.stringify([source, session])
 }

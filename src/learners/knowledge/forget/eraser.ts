@@ -1,9 +1,9 @@
+import { withoutDemands } from '../../../events/demands.js'
 import type { EventBody, LedgerEvent } from '../../../events/events.js'
 import { isRecord } from '../../../events/json.js'
 import type { Tombstone } from '../../../events/knowledge-events.js'
 import type { Evidence } from '../../../events/knowledge-items.js'
 import { forgottenHold, HOLD_OPENING, whyHint } from '../../../events/own-words.js'
-import { withoutDemands } from '../../../events/demands.js'
 import type { Eraser } from '../../../ledger/rebuild/request.js'
 import { blankForgotten, blankSpans } from './tombstones.js'
 

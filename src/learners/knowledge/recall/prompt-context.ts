@@ -1,22 +1,15 @@
 // Picks the items to add to a prompt. Unlike a recall, nobody asked for them, so an item must be clearly relevant.
 
 import { boundCommands } from '../../../calls/bindings/expand.js'
-import { InputError } from '../../../events/errors.js'
 import type { Knowledge } from '../../../events/knowledge-items.js'
-import { ownBlock, stripOwnMessages, whyHint } from '../../../events/own-words.js'
+import { ownBlock, whyHint } from '../../../events/own-words.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import { scopesInForce } from '../../../ledger/nested-scopes.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { type KnownItem, loadItems } from '../items.js'
-import { escapeBlockTags, renderKnowledge } from '../render.js'
+import { renderKnowledge } from '../render.js'
 import { isSummary } from '../sources.js'
 import { indexTerms, queryTerms } from './terms.js'
-
-/** What to add to a prompt, and the items in it. */
-export interface PromptContext {
-  text: string
-  ids: string[]
-}
 
 /** About 500 tokens, tags included. */
 export const MAX_CONTEXT_CHARS = 2000
@@ -45,16 +38,23 @@ const MIN_WEAK_OVERLAP = 0.35
 const MIN_NAME_SHARE = 0.66
 const MAX_SENTENCES = 12
 
-/** The few items that are relevant to a prompt. It runs in a hook, so it uses full text and no embeddings. */
-export async function loadPromptContext(context: MemoryContext, prompt: string): Promise<PromptContext | undefined> {
-  if (typeof prompt !== 'string') throw new InputError('The prompt must be a string.')
-  const sentences = sentenceTerms(stripOwnMessages(prompt).slice(0, PROMPT_CHARS))
+/**
+ * The few items that are relevant to a prompt, as paragraphs. It runs in a hook, so it uses full text and no embeddings. They
+ * share their room with the paragraphs that come `after`.
+ */
+export async function loadPromptItems(
+  context: MemoryContext,
+  prompt: string,
+  after: readonly string[],
+): Promise<{ blocks: string[]; ids: string[] }> {
+  const sentences = sentenceTerms(prompt.slice(0, PROMPT_CHARS))
   const items = await context.store.read(async (tx) =>
     findRelevant(await tx.existing(await scopesInForce(context, tx)), sentences),
   )
   const ids: string[] = []
   const blocks = [items.some(isSummary) ? WORDED_OPENING : OPENING]
-  const fits = (block: string): boolean => ownBlock([...blocks, block].join('\n\n')).length <= MAX_CONTEXT_CHARS
+  const fits = (block: string): boolean =>
+    ownBlock([...blocks, block, ...after].join('\n\n')).length <= MAX_CONTEXT_CHARS
   for (const item of items) {
     if (ids.includes(item.id) || blocks.length > MAX_ITEMS) continue
     const whole = fullText(item)
@@ -63,7 +63,7 @@ export async function loadPromptContext(context: MemoryContext, prompt: string):
     blocks.push(block)
     ids.push(item.id, ...(item.kind === 'procedure' && block === whole ? item.lessons.map(({ id }) => id) : []))
   }
-  return ids.length > 0 ? { text: ownBlock(blocks.join('\n\n')), ids } : undefined
+  return { blocks: ids.length > 0 ? blocks : [], ids }
 }
 
 /** Each of a prompt's first sentences is scored on its own, so that the others do not dilute a request. */
@@ -123,7 +123,7 @@ function termOverlap(item: readonly string[], sentence: readonly string[], isWho
 }
 
 function fullText(item: KnownItem): string {
-  const text = escapeBlockTags(renderKnowledge(item))
+  const text = renderKnowledge(item)
   return `${text}${item.kind === 'procedure' ? '\n' : ' '}${whyHint(item.id)}`
 }
 

@@ -27,7 +27,7 @@ interface Scored {
 
 type InScope<Row> = Row & { scope: string }
 
-const DEFAULT_LIMIT = 10
+export const DEFAULT_LIMIT = 10
 /** Only this much of a longer query is read. */
 const QUERY_CHARS = 10_000
 

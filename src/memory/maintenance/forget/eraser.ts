@@ -1,6 +1,6 @@
+import { withoutDemands } from '../../../events/demands.js'
 import type { EventBody, LedgerEvent } from '../../../events/events.js'
 import { forgottenHold, HOLD_OPENING } from '../../../events/own-words.js'
-import { withoutDemands } from '../../../events/demands.js'
 import { saveRule, storedRules } from '../../../learners/failures/rules/storage.js'
 import { BLANK } from '../../../learners/knowledge/forget/tombstones.js'
 import { deleteRecord, type ItemRecord } from '../../../learners/knowledge/items.js'

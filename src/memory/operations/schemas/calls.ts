@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { CAUSES, type VerdictClass } from '../../../learners/failures/classify/causes.js'
+import { FIX_KINDS } from '../../../learners/failures/fix/fix.js'
 import { flag, integer, isoTime, model, strictModel, text } from './common.js'
 import { CALLER_FIELDS, CallerQuestionSchema } from './enforcement.js'
 
@@ -47,7 +48,7 @@ export const ResultSchema = strictModel('Result', 'How a call ended.', {
 })
 
 export const FixSchema = model('Fix', 'What worked after a failure.', {
-  kind: z.enum(['replace', 'drop', 'add', 'bound', 'before', 'rewrite']),
+  kind: z.enum(FIX_KINDS),
   use: text.optional().describe('What worked in place of the culprit, or before it.'),
   drop: text.optional(),
   argument: text.optional(),

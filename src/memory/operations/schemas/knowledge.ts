@@ -3,6 +3,7 @@ import { FACT_TYPES, ITEM_STATUSES } from '../../../events/knowledge-items.js'
 import { LIMITS } from '../../../events/limits.js'
 import { REVIEW_ACTIONS } from '../../../learners/knowledge/review/review.js'
 import { BindingSchema, RuleExampleSchema } from './bindings.js'
+import { FixSchema } from './calls.js'
 import { flag, integer, isoTime, model, strictModel, text } from './common.js'
 
 /** An extractor chooses the ids of its candidates. */
@@ -131,6 +132,19 @@ const FactSchema = model('Fact', 'A statement, such as of a preference.', {
 export const KnowledgeSchema = z
   .discriminatedUnion('kind', [LessonSchema, ProcedureSchema, FactSchema])
   .meta({ id: 'Knowledge' })
+const RemedySchema = model('Remedy', 'The steps that have cured an error.', {
+  kind: z.literal('remedy'),
+  id: text,
+  scope: text,
+  text,
+  status: z.literal('active'),
+  evidence: z.array(model('RemedyEvidence', 'The error, and when it last came up.', { quote: text, at: isoTime })),
+  confidence: z.number(),
+  fix: FixSchema,
+})
+export const RecalledSchema = z
+  .discriminatedUnion('kind', [LessonSchema, ProcedureSchema, FactSchema, RemedySchema])
+  .meta({ id: 'Recalled' })
 export const CandidatesSchema = z.object({ candidates: z.array(KnowledgeSchema) })
 export const ProposedRuleSchema = strictModel('ProposedRule', 'Words of an instruction file, with their bindings.', {
   quote: text.describe('Verbatim. An ellipsis between spaces separates passages.'),

@@ -390,19 +390,29 @@ class Operations(Section[Mode]):
         *,
         limit: int | None = None,
         embeddings: bool | None = None,
-    ) -> Plan[list[models.Knowledge]]:
-        """Search the active items, best match first.
+    ) -> Plan[list[models.Recalled]]:
+        """Search the active items and the remedies, best match first.
 
         Args:
             embeddings: With false, full text alone.
         """
         fields = {"query": query, "limit": limit, "embeddings": embeddings}
-        return self._post("/v1/recall", list[models.Knowledge], fields)
+        return self._post("/v1/recall", list[models.Recalled], fields)
 
     @operation
-    def context(self, prompt: str) -> Plan[models.Context | None]:
-        """Get the procedure or the few items that are relevant to a prompt, if any."""
-        fields = {"prompt": prompt}
+    def context(
+        self,
+        prompt: str,
+        *,
+        tools: Sequence[str] | None = None,
+        tables: Sequence[str] | None = None,
+    ) -> Plan[models.Context | None]:
+        """Get the items and remedies that a prompt calls for, and the rules about some tools and tables.
+
+        Args:
+            tools: The names of the agent's tools.
+        """
+        fields = {"prompt": prompt, "tools": tools, "tables": tables}
         return self._post("/v1/context", models.Context | None, fields)
 
     @operation

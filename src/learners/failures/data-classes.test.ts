@@ -1,0 +1,206 @@
+import { describe, expect, it } from 'vitest'
+import { agent, heldAmong, sql } from '../../../test/support/agent.js'
+import { openMemory } from '../../../test/support/memory.js'
+
+const messageOf = (advice: object) => ('message' in advice ? advice.message : '')
+
+describe('a class of SQL mistake', () => {
+  it.each([
+    {
+      failed: "SELECT IFNULL(note, '') FROM carts",
+      error: 'function ifnull(text, unknown) does not exist',
+      worked: "SELECT COALESCE(note, '') FROM carts",
+      held: ['SELECT ifnull(total, 0) FROM orders'],
+      passed: ['SELECT coalesce(total, 0) FROM orders'],
+      use: 'COALESCE',
+    },
+    {
+      failed: 'SELECT MONTH(paid_at) FROM carts',
+      error: 'function month(date) does not exist',
+      worked: 'SELECT EXTRACT(MONTH FROM paid_at) FROM carts',
+      held: ['SELECT id FROM orders WHERE MONTH(sent_at) = 3'],
+      passed: ['SELECT EXTRACT(MONTH FROM sent_at) FROM orders'],
+      use: 'EXTRACT',
+    },
+    {
+      failed: "INSERT INTO carts (id, note) VALUES (1, 'a')",
+      error: 'null value in column "shop_id" of relation "carts" violates not-null constraint',
+      worked: "INSERT INTO carts (id, note, shop_id) VALUES (1, 'a', 4)",
+      held: ['INSERT INTO carts (id) VALUES (2)'],
+      passed: [
+        'INSERT INTO carts (SHOP_ID, id) VALUES (1, 2)',
+        'INSERT INTO carts VALUES (2, 3)',
+        'INSERT INTO orders (id) VALUES (2)',
+      ],
+      use: 'shop_id',
+    },
+    {
+      failed: 'SELECT paidAt FROM carts',
+      error: 'column "paidat" does not exist',
+      worked: 'SELECT "paidAt" FROM carts',
+      held: ['SELECT id FROM carts ORDER BY paidAt'],
+      passed: ['SELECT id FROM carts ORDER BY "paidAt"'],
+      use: '"paidAt"',
+    },
+    {
+      failed: 'SELECT rank FROM carts',
+      error:
+        "You have an error in your SQL syntax; check the manual for the right syntax to use near 'FROM carts' at line 1",
+      worked: 'SELECT `rank` FROM carts',
+      held: ['SELECT id, rank FROM orders'],
+      passed: ['SELECT id, `rank` FROM orders'],
+      use: '`rank`',
+    },
+  ])('$failed', async ({ failed, error, worked, held, passed, use }) => {
+    const memory = await openMemory()
+    const session = agent(memory)
+    await session.fails(sql(failed), error)
+    await session.works(sql(worked))
+    const queries = (texts: string[]) => texts.map((text) => sql(text))
+    expect(await heldAmong(memory, queries([...held, ...passed]))).toEqual(queries(held))
+    expect(await session.advice(sql(held[0]))).toMatchObject({ fix: { use }, message: expect.stringContaining(use) })
+  })
+
+  it.each([
+    [
+      'SELECT round(total, 2) FROM carts',
+      'function round(double precision, integer) does not exist',
+      'SELECT round(1.5)',
+    ],
+    [
+      'INSERT INTO carts (id, shop_id) VALUES (1, NULL)',
+      'NOT NULL constraint failed: carts.shop_id',
+      'INSERT INTO carts (id) VALUES (2)',
+    ],
+  ])('is not made of %j, which fails for its values', async (failed, error, other) => {
+    const memory = await openMemory()
+    await agent(memory).fails(sql(failed), error)
+    expect(await memory.rules()).toMatchObject([{ culprit: { kind: 'call' } }])
+    expect(await agent(memory).isHeld(sql(other))).toBe(false)
+  })
+
+  it('is a name that only resembles a known one, until such a name works', async () => {
+    const session = agent(await openMemory())
+    await session.works(sql('SELECT cart_id, PaidAt FROM cart'))
+    await session.works(sql('SELECT total FROM refund'))
+    expect(await session.isHeld(sql('SELECT total FROM refunds'))).toBe(false)
+    await session.fails(sql('SELECT * FROM carts'), 'no such table: carts')
+    expect(await session.fixFor(sql('SELECT total FROM refunds'))).toMatchObject({ kind: 'similar', use: 'refund' })
+    expect(await session.fixFor(sql('SELECT paid_at FROM cart'))).toMatchObject({ use: 'PaidAt' })
+    expect(await session.isHeld(sql('SELECT owner_id FROM cart JOIN invoices ON paid'))).toBe(false)
+    await session.works(sql('SELECT id FROM cart'))
+    expect(await session.isHeld(sql('SELECT total FROM refunds'))).toBe(false)
+  })
+
+  it('names the table that has a column, or else the columns that have worked', async () => {
+    const session = agent(await openMemory())
+    await session.works(sql('SELECT total, paid_at FROM carts'))
+    await session.works(sql('SELECT postcode FROM shops'))
+    for (const column of ['postcode', 'colour'])
+      await session.fails(sql(`SELECT ${column} FROM carts`), `no such column: ${column}`)
+    expect(await session.fixFor(sql('SELECT postcode FROM carts'))).toMatchObject({ kind: 'table', use: 'shops' })
+    expect(messageOf(await session.advice(sql('SELECT colour FROM carts')))).toContain('total, paid_at')
+  })
+
+  it("covers a table's other spellings only where the database has shown that they are the same", async () => {
+    const session = agent(await openMemory())
+    await session.fails(sql('SELECT 1 FROM baskets'), "Table 'shop.baskets' doesn't exist")
+    const held = async () =>
+      Promise.all(
+        ['Baskets', 'shop.baskets', 'old.baskets'].map((table) => session.isHeld(sql(`SELECT 2 FROM ${table}`))),
+      )
+    expect(await held()).toEqual([false, true, false])
+    await session.fails(sql('SELECT 1 FROM Trolleys'), "Table 'shop.trolleys' doesn't exist")
+    expect(await held()).toEqual([true, true, false])
+  })
+})
+
+describe('a class of API mistake', () => {
+  const deliver = (day: string, order = 'A-17') => ({ tool: 'deliver', input: { order, day } })
+  const get = (path: string) => ({ tool: 'api', input: { method: 'GET', path } })
+
+  it('is the format of a value, which is shown without the value', async () => {
+    const memory = await openMemory()
+    await agent(memory).fails(deliver('4.3.2031'), 'Could not parse the day')
+    expect(await agent(memory).isHeld(deliver('15.11.2032', 'B-2'))).toBe(false)
+    const session = agent(memory)
+    await session.fails(deliver('5.3.2031'), 'Could not parse the day')
+    await session.works(deliver('2031-03-05'))
+    const advice = await agent(memory).advice(deliver('15.11.2032', 'B-2'))
+    expect(advice).toMatchObject({ action: 'hold', fix: { use: '####-##-##' } })
+    expect(JSON.stringify(advice)).not.toMatch(/2031|A-17/)
+    expect(await agent(memory).isHeld(deliver('2032-11-15'))).toBe(false)
+  })
+
+  it('is not a format that has worked', async () => {
+    const session = agent(await openMemory())
+    await session.works(deliver('2031-03-05'))
+    for (const day of ['2031-13-01', '2031-14-01', '2031-15-01'])
+      await session.fails(deliver(day), 'Invalid date format')
+    expect(await session.isHeld(deliver('2031-04-01'))).toBe(false)
+  })
+
+  it('is a route, whatever the id, if it has never worked', async () => {
+    const memory = await openMemory()
+    const session = agent(memory)
+    await session.works(get('/v2/shops/1'))
+    for (const id of [7, 8, 9]) await session.fails(get(`/v2/shops/${id}`), 'Not Found', { code: '404' })
+    await session.fails(get('/v2/cart/4411'), 'Not Found', { code: '404' })
+    expect(await heldAmong(memory, [get('/v2/shops/2'), get('/v2/cart/9')])).toEqual([])
+    await session.works(get('/v2/carts/4411'))
+    const advice = await agent(memory).advice(get('/v2/cart/9'))
+    expect(advice).toMatchObject({ action: 'hold', fix: { use: 'GET /v2/carts/{id}' } })
+    expect(JSON.stringify(advice)).not.toContain('4411')
+  })
+
+  it('is a call before the tool that it needs', async () => {
+    const memory = await openMemory()
+    const [unlock, ship] = ['unlock_order', 'ship_order'].map((tool) => (order: number) => ({ tool, input: { order } }))
+    for (const order of [1, 2]) {
+      const session = agent(memory)
+      expect(await session.isHeld(ship(order))).toBe(false)
+      await session.fails(ship(order), 'You need to unlock the order first.')
+      await session.works(unlock(order))
+      await session.works(ship(order))
+    }
+    const session = agent(memory)
+    expect(await session.fixFor(ship(3))).toMatchObject({ kind: 'before', use: 'unlock_order' })
+    await session.works(unlock(3))
+    expect(await session.isHeld(ship(3))).toBe(false)
+    await agent(memory).works(ship(4))
+    expect(await agent(memory).isHeld(ship(5))).toBe(false)
+  })
+})
+
+describe('context', () => {
+  async function learned() {
+    const memory = await openMemory({ scope: 'support' })
+    const session = agent(memory)
+    await session.fails(sql("SELECT paid FROM carts WHERE owner = 'Zoltan'"), 'no such column: paid')
+    await session.works(sql("SELECT paid_at FROM carts WHERE owner = 'Zoltan'"))
+    await session.fails(sql('SELECT town FROM shops'), 'no such column: town')
+    await session.fails({ tool: 'refund', input: { order: 1, why: 'Zoltan' } }, "Unknown field 'why'")
+    for (const _ of [1, 2, 3])
+      await session.fails({ tool: 'refund', input: { order: 'Zoltan' } }, 'Order Zoltan not found')
+    return memory
+  }
+
+  it('gives the active rules about the tools and tables that are named, without any value', async () => {
+    const memory = await learned()
+    expect(await memory.context('How much was paid?')).toBeUndefined()
+    const about = async (setting: object, scope = 'support') =>
+      (await memory.with({ scope }).context('Hello', setting))?.text
+    expect(await about({ tables: ['carts'] })).toMatch(/^(?!.*(town|refund)).*`carts.paid` does not exist.*`paid_at`/s)
+    expect(await about({ tools: ['refund'] })).toMatch(/^(?!.*carts).*`refund why` is not accepted/s)
+    expect(await about({ tools: ['sql', 'refund'] }, 'support/ana')).toMatch(
+      /^(?!.*Zoltan)(?=.*town)(?=.*paid_at)(?=.*why)/s,
+    )
+    expect(await about({ tools: ['other'] })).toBeUndefined()
+  })
+
+  it('refuses names that are not a list', async () => {
+    await expect((await learned()).context('Hello', { tools: 'sql' as never })).rejects.toThrow(
+      'The tools must be a list',
+    )
+  })
+})

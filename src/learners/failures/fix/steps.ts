@@ -1,0 +1,93 @@
+// The steps between a failure and the same call passing, which may be what it needed. Pure.
+
+import { CHANGES, type Family, type ParsedCall, type Step } from '../../../calls/part.js'
+import { isPlainWord, quote } from '../../../calls/shell/quote.js'
+import { OMITTED, sqlStructure } from '../../../calls/structure.js'
+import { CAUSES, type CauseName } from '../classify/causes.js'
+import type { FoundFix } from './fix.js'
+import { removedSafeguard } from './safeguards.js'
+import { comparable, wordsToCompare } from './words.js'
+
+/** A step that worked after a failure. */
+export interface DoneStep {
+  /** As it could be run again, from the top of the checkout. An edit has none. */
+  text?: string
+  isTool?: boolean
+  installs?: boolean
+  /** The safeguard that it switches off. */
+  risk?: string
+}
+
+/** More steps than this are the work going on. */
+const MAX_STEPS = 4
+/** Advice has room for this much, and a command that is cut short is of no use. */
+export const MAX_STEPS_CHARS = 160
+const CHECK =
+  /^(?:tests?|runtests|pytest|jest|vitest|mocha|\w*lint|checks?|typecheck|vet|clippy|verify|e2e|mypy|noemit)$/i
+const REPAIR = /^(?:fix|write|update|u|fmt|format)$/i
+/** These record the work or throw it away, so they change the source as an edit does. */
+const MOVES_SOURCE = /^git (?:checkout|switch|restore|reset|revert|apply|am|cherry-pick|merge|rebase|pull|stash)\b/
+const BOOKKEEPING = /^(?:git (?:add|commit|push)|gh)\b/
+
+/** The steps of a call that could have cured a failure of this family and cause. */
+export function stepsDone(
+  failed: { family: Family; cause: CauseName },
+  { family }: ParsedCall,
+  steps: readonly Step[],
+): DoneStep[] {
+  return steps.flatMap((step): DoneStep[] => {
+    // A plan or a search is no cure for a command. But a tool that only reads may be the one that has to come first.
+    if (family === 'json') {
+      const counts = failed.family === 'json' && (!step.readOnly || failed.cause === 'out-of-order')
+      return counts
+        ? [{ text: step.words[0], isTool: true, risk: step.destructive ? `calls ${step.words[0]}` : undefined }]
+        : []
+    }
+    if (step.readOnly || step.changes.length === 0 || onlyChecks(step)) return []
+    const words = comparable(wordsToCompare(step, family))
+    const line = words.join(' ')
+    const isAboutGit = failed.cause === 'branch-state'
+    if (family === 'file' || isEdit(step) || (MOVES_SOURCE.test(line) && !isAboutGit)) return [{}]
+    if (BOOKKEEPING.test(line) && !isAboutGit && failed.cause !== 'unprepared') return []
+    const text = family === 'sql' ? sqlStructure(line) : commandText(words, step)
+    return [{ text, installs: step.changes.includes(CHANGES.packages), risk: removedSafeguard([], words) }]
+  })
+}
+
+export function hasEdit(done: readonly DoneStep[]): boolean {
+  return done.some(({ text }) => text === undefined)
+}
+
+export function textsOf(done: readonly DoneStep[]): string[] {
+  return done.flatMap(({ text }) => text ?? [])
+}
+
+/** The fix that these steps make, if the call passed after them. One sighting is enough only for a single evident step. */
+export function fixFromSteps(done: readonly DoneStep[], cause: CauseName): FoundFix | undefined {
+  const verdict = CAUSES[cause].class
+  const installs = done.filter((step) => step.installs)
+  const lacksPackage = cause === 'dependencies' || verdict === 'missing'
+  const needed = lacksPackage && installs.length > 0 ? installs : done
+  const steps = [...new Set(textsOf(needed))]
+  const use = steps.join(needed.some(({ isTool }) => isTool) ? ', then ' : ' && ')
+  if (hasEdit(needed) || steps.length === 0 || steps.length > MAX_STEPS || use.length > MAX_STEPS_CHARS)
+    return undefined
+  const isEvident = steps.length === 1 && ['precondition', 'missing', 'permission'].includes(verdict)
+  return { kind: 'before', use, steps, risk: needed.find(({ risk }) => risk)?.risk, loose: !isEvident }
+}
+
+/** A test or a linter changes nothing that another call needs, unless it is told to repair what it finds. */
+function onlyChecks({ isBuildOrTest, words }: Step): boolean {
+  const names = words.filter((word) => !word.includes('/')).flatMap((word) => word.split(/[-:_=]+/))
+  return isBuildOrTest === true && names.some((name) => CHECK.test(name)) && !names.some((name) => REPAIR.test(name))
+}
+
+/** Removing a lock or a cache can be run again, though it waits for approval. */
+function isEdit({ edits, words }: Step): boolean {
+  return edits === true && words[0] !== 'rm'
+}
+
+function commandText(words: string[], { folder = '.' }: Step): string {
+  const command = words.map((word) => (isPlainWord(word.replace(OMITTED, '_')) ? word : quote(word))).join(' ')
+  return folder === '.' ? command : `(cd ${quote(folder)} && ${command})`
+}
