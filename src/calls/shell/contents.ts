@@ -28,15 +28,21 @@ const WRITING_CODE =
   /\bopen\((?:[^\n]{0,300}?,)?\s*(?:mode\s*=\s*)?['"](?:[wax][bt+]{0,2}['"]|>)|\.write_(?:text|bytes)\(|\b(?:write|append)(?:Text)?File(?:Sync)?\(|\b(?:File|Bun)\.write\(|\bfile_put_contents\(|File\]::(?:Write|Append)All/
 const DIFF_HEADERS = /^--- \S.{0,300}\r?\n\+\+\+ \S.{0,300}$/gm
 const HERE_DOCUMENT = /(?<!<)<<-? ?\\?['"]?([A-Za-z_][\w-]*)/
+const POWERSHELL_WRITER = /\b(?:(?:Set|Add)-Content|Out-File|New-Item)\b/i
+/** PowerShell's here-string, to the end of the script if it is not closed. The parser would end it at its first quote. */
+const HERE_STRING = /@(['"])\r?\n([\s\S]*?)(?:\r?\n\1@|$)/g
 /** Some scripts cost the parser more than linear time, and a longer one is cut before it is stored anyway. */
 const MAX_PARSED_CHARS = 32_000
 /** The fields of a syntax node that can lead to a command. */
 const CHILDREN = 'commands command body clause then elif else items prefix suffix value parts script'.split(' ')
 
 /** A script with `replace` applied to what it writes to files: here-documents, and what `echo` and the like print. */
-export function mapScriptContents(script: string, replace: Replace, depth = 0): string {
-  if (!MAY_HAVE_CONTENTS.test(script)) return script
-  if (depth > MAX_NESTED_SHELLS) return replace(script)
+export function mapScriptContents(written: string, replace: Replace, depth = 0): string {
+  if (!MAY_HAVE_CONTENTS.test(written)) return written
+  if (depth > MAX_NESTED_SHELLS) return replace(written)
+  const script = POWERSHELL_WRITER.test(written)
+    ? written.replace(HERE_STRING, (_, mark: string, text: string) => `${mark}${replace(text)}${mark}`)
+    : written
   const parsed = mapParsed(script, replace, depth)
   if (parsed !== undefined) return parsed
   // The script is broken or too large to parse, so patterns stand in for the parser.
