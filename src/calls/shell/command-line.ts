@@ -41,7 +41,7 @@ export interface CommandLine {
 
 /** An unknown program's leading words may be subcommands. Taking them as such only narrows a rule. */
 const UNKNOWN_DEPTH = 2
-const SUBCOMMAND = /^[A-Za-z\u0080-\uffff][\w:\u0080-\uffff-]*$/
+export const SUBCOMMAND = /^[A-Za-z\u0080-\uffff][\w:\u0080-\uffff-]*$/
 const FLAG = /^--?[A-Za-z]/
 /** Flags whose value is no operand. */
 const VALUED_FLAGS: Record<string, RegExp> = {

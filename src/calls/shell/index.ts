@@ -28,7 +28,7 @@ export function parseShellCall(tool: string, input: unknown): ParsedInput | unde
     canonicalInput: script,
     folder: (paths) => locate('.', enter(paths)).id,
     invalidatedBy: () => [CHANGES.workspace],
-    steps: (paths) => shellSteps(tool, script, enter(paths)),
+    steps: (paths) => shellSteps(shellOf(tool, input), script, enter(paths)),
   }
 }
 
@@ -48,12 +48,19 @@ function scriptOf(input: unknown): string | undefined {
   return inlineScript(command) ?? command.map(quote).join(' ')
 }
 
-function shellSteps(tool: string, script: string, start: PathContext): Step[] {
+/** On one machine each tool may run another shell, and some tools let each call choose. */
+function shellOf(tool: string, input: unknown): string {
+  const argv = isRecord(input) ? input.command : input
+  const named = Array.isArray(argv) && inlineScript(argv) !== undefined ? String(argv[0]) : textField(input, ['shell'])
+  return named ? `${tool}/${named.split(/[\\/]/).at(-1)}` : tool
+}
+
+function shellSteps(shell: string, script: string, start: PathContext): Step[] {
   const pathsBySubshell = new Map<string, PathContext | undefined>([['', start]])
   const changes = new Set<string>()
-  const state: ScriptState = { tool, paths: start, activated: [], wrote: false, changes }
+  const state: ScriptState = { shell, paths: start, activated: [], wrote: false, changes }
   const commands = invocationsOf(script)
-  const constructs = constructParts(commands, tool)
+  const constructs = constructParts(script, commands, shell)
   return commands.map((command, index) => {
     const { program, subshells, selectors } = command
     const paths = pathsIn(subshells, pathsBySubshell)

@@ -19,8 +19,8 @@ import { type Invocation, isInOtherShell } from './unwrap.js'
 
 /** What the earlier commands of a script mean for this one. */
 export interface ScriptState {
-  /** On one machine, each tool may run another shell. */
-  tool: string
+  /** Tells apart the shells of one machine. */
+  shell: string
   /** Missing after a `cd` to somewhere unknown. */
   paths: PathContext | undefined
   /** What moved the search for programs and modules, such as an activated environment. */
@@ -91,7 +91,7 @@ function programParts(command: Invocation, executable: string, state: ScriptStat
     if (BUILTINS.has(name)) return []
     // A shell that the command starts has builtins of its own.
     if (BASH_BUILTINS.has(name))
-      return isInOtherShell(command) ? [] : [part('program', `${name} in ${state.tool}`, name, { local: true })]
+      return isInOtherShell(command) ? [] : [part('program', `${name} in ${state.shell}`, name, { local: true })]
     const context = searchContext(command, state, via)
     const invalidatedBy = context ? [CHANGES.programs, CHANGES.packages] : [CHANGES.programs]
     const probe = context ? undefined : { program: name }

@@ -52,6 +52,9 @@ interface Position {
   /** Its own, after those of the groups around it. */
   redirects: readonly Redirection[]
   background?: boolean
+  /** It is in a branch, or after `||`, so a script that goes well may skip it. */
+  inBranch?: boolean
+  feedsPipe?: boolean
   /** The variables of the `for` loops around it, with their values. */
   loops: { name: string; values: Word[] }[]
 }
@@ -139,8 +142,17 @@ class Walker {
         const loop = { name: node.name.value, values: node.wordlist?.map(wordOf) ?? [] }
         return this.list(node.body.commands, { ...asIncidental(at), loops: [...at.loops, loop] })
       }
+      case 'While':
+        this.list(node.clause.commands, asIncidental(at))
+        this.list(node.body.commands, asIncidental(at))
+        return []
+      case 'ArithmeticFor':
+        this.list(node.body.commands, asIncidental(at))
+        return []
+      case 'Case':
+        for (const { body } of node.items) this.list(body.commands, inBranch(asIncidental(at)))
+        return []
       default:
-        for (const body of conditionalBodies(node)) this.list(body, asIncidental(at))
         return []
     }
   }
@@ -155,7 +167,7 @@ class Walker {
       const position = lastOr < 0 || index > lastOr + 1 ? at : asIncidental(at)
       if (operator !== '||') passed = [...passed, ...this.node(command, after(passed, position))]
       else {
-        this.node(command, position)
+        this.node(command, inBranch(position))
         if (!exits(command)) passed = []
       }
     }
@@ -168,15 +180,18 @@ class Walker {
     const start = this.commands.length
     const passed = node.commands.map((command, index) => {
       if (index > 0) this.operator = '|'
-      return this.node(command, index === node.commands.length - 1 ? last : early)
+      return this.node(command, index === node.commands.length - 1 ? last : { ...early, feedsPipe: true })
     })
     silenceFiltered(this.commands.slice(start))
     return isNegated(node) ? [] : passed.slice(this.pipesFail ? 0 : -1).flat()
   }
 
   private conditional(node: If, at: Position): number[] {
-    for (const arm of [node, ...node.elif]) this.list(arm.then.commands, after(this.list(arm.clause.commands, at), at))
-    this.list(node.else?.commands ?? [], at)
+    for (const arm of [node, ...node.elif]) {
+      const passed = this.list(arm.clause.commands, arm === node ? at : inBranch(at))
+      this.list(arm.then.commands, inBranch(after(passed, at)))
+    }
+    this.list(node.else?.commands ?? [], inBranch(at))
     return []
   }
 
@@ -226,6 +241,10 @@ function asIncidental(at: Position): Position {
   return { ...at, role: 'incidental' }
 }
 
+function inBranch(at: Position): Position {
+  return { ...at, inBranch: true }
+}
+
 function after(passed: number[], at: Position): Position {
   return passed.length === 0 ? at : { ...at, waitsFor: [...new Set([...at.waitsFor, ...passed])] }
 }
@@ -244,22 +263,10 @@ function exits(node: SyntaxNode | undefined): boolean {
   return node?.type === 'Command' && node.name?.value === 'exit'
 }
 
-function conditionalBodies(node: SyntaxNode): (readonly Statement[])[] {
-  switch (node.type) {
-    case 'While':
-      return [node.clause.commands, node.body.commands]
-    case 'ArithmeticFor':
-      return [node.body.commands]
-    case 'Case':
-      return node.items.map((item) => item.body.commands)
-    default:
-      return []
-  }
-}
-
 export function wordOf({ value, parts, text }: SyntaxWord): Word {
-  if (parts === undefined && /^=./.test(text)) return { value, dynamic: false, opensWithEquals: true }
-  return parts === undefined || parts.every(isLiteral) ? { value, dynamic: false } : { value, dynamic: true, parts }
+  const word =
+    parts === undefined || parts.every(isLiteral) ? { value, dynamic: false } : { value, dynamic: true, parts }
+  return /^=./.test(text) ? { ...word, opensWithEquals: true } : word
 }
 
 function isLiteral(piece: SyntaxNode): boolean {

@@ -85,8 +85,8 @@ function blameArguments({ steps: all }: ParsedCall, steps: Step[], { line }: Err
   const acting = all.filter(({ readOnly }) => !readOnly)
   const isNamed = ({ words }: Step): boolean =>
     words.slice(0, 2).some((word) => line.startsWith(`${word.split('/').at(-1)}:`))
-  const alone =
-    acting.length === 1 && !/^\w*Error: .*\(\)/.test(line) ? acting.filter((step) => !step.isBuildOrTest) : []
+  const namesReporter = /^(?!error:)\S+: missing/i.test(line)
+  const alone = acting.length === 1 && !namesReporter ? acting.filter((step) => !step.isBuildOrTest) : []
   const step = steps.find(isNamed) ?? steps.find((each) => alone.includes(each))
   const part = step?.parts.find(({ kind }) => kind === 'arguments')
   return part && { part, step }

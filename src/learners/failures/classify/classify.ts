@@ -3,6 +3,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import { parseAlone } from '../../../calls/parse.js'
 import { CHANGES, type ParsedCall, type Step } from '../../../calls/part.js'
+import { constructOf } from '../../../calls/shell/constructs.js'
 import { TASK_RUNNERS } from '../../../calls/shell/programs.js'
 import type { Result } from '../../../events/call.js'
 import type { StoredCall } from '../../../events/events.js'
@@ -42,7 +43,7 @@ const MAX_ERROR_CHARS = 200
 const QUOTED_LINE = /^(?:[\da-f]{7,40} |(?:[^\s:]{1,300}\.\w{1,6}:)?\d+:\D|\[?\d{4}-\d\d-\d\d).*$/gm
 /** A success whose output has none of these words is not searched for a hidden failure. */
 const TROUBLE =
-  /not |no such|no match|no module|no rule|no task|unknown|unrec|unexp|invalid|illegal|missing|error|fatal|fail|denied|can't|n't exist/i
+  /not |no such|no match|no module|no rule|no task|unknown|unrec|unexp|invalid|illegal|missing|error|fatal|fail|denied|can't|n't exist|read-only var/i
 
 /** Names a call's outcome from its exit status, error code and error text. */
 export function classify(parsed: ParsedCall, reported: Result): Classification {
@@ -101,9 +102,7 @@ function hiddenFailure(parsed: ParsedCall, result: Result, text: string): Failur
   const hidden = parsed.steps.filter((step) => result.inferred || !isReported(step))
   if (hidden.length === 0) return undefined
   const found = namedFailure(parsed, text.replace(QUOTED_LINE, ''), hidden)
-  // A program that decides the exit status cannot have been missing from a call that succeeded.
-  const isQuoted = found?.cause === 'no-program' && found.blame?.step?.role === 'decisive' && !result.inferred
-  const named = isQuoted ? undefined : found
+  const named = found && !result.inferred && isQuotation(found, result) ? undefined : found
   const acting = hidden.filter(({ readOnly }) => !readOnly)
   if (named || acting.length === 0) return named
   const isBuildOrTest = acting.some((step) => step.isBuildOrTest)
@@ -111,6 +110,12 @@ function hiddenFailure(parsed: ParsedCall, result: Result, text: string): Failur
   if (!isBuildOrTest && !runsTask) return undefined
   const [match] = findMatches(text, isBuildOrTest ? [...DEPENDENCIES, ...WORK, ...FAILED_TASK] : FAILED_TASK)
   return match && withBlame(parsed, { cause: match.pattern.cause, line: match.line })
+}
+
+/** A call that succeeded cannot have lacked the program that decides its status, or have been refused as a whole. */
+function isQuotation({ cause, blame: found }: FailureDiagnosis, { exitCode }: Result): boolean {
+  if (cause === 'no-program') return found?.step?.role === 'decisive'
+  return found !== undefined && !exitCode && constructOf(found.part)?.stops === 'at once'
 }
 
 function diagnose(parsed: ParsedCall, result: Result, text: string): FailureDiagnosis | undefined {

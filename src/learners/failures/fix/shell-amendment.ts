@@ -50,7 +50,7 @@ export function withoutConstruct({ part }: OpenFailure, { steps }: ParsedCall, d
   if (was('bsdSed')) return has('gnuSed') ? { kind: 'replace', use: 'sed -i' } : undefined
   if (diff.overlap < SAME_CALL) return undefined
   // Quotes and operators are not among a command's words.
-  if (was('glob', 'findGlob', 'equals'))
+  if (was('glob', 'flagStar', 'findGlob', 'equals'))
     return diff.removed.some((word) => /[*?[]|^=/.test(word)) ? undefined : { kind: 'quote' }
   if (was('chain')) return steps.length > 1 && diff.removed.length === 0 ? { kind: 'replace', use: ';' } : undefined
   if (was('nullDevice')) return diff.hunks.length === 0 ? { kind: 'drop', drop: '/dev/null' } : undefined
