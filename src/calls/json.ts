@@ -16,6 +16,7 @@ const MAX_VALUE_CHARS = 120
 const MAX_LEAVES = 48
 const CONTAINER_FIELD =
   /^(?:repo|repository|owner|org|project|workspace|bucket|namespace|database|ref|branch)(?:_?(?:id|name))?$/i
+const HTTP_TOOL = /^(?:api|https?|rest|request|fetch)$/
 const READING_VERBS = new Set(
   'get list search read find fetch query describe show view lookup think calculate'.split(' '),
 )
@@ -34,8 +35,11 @@ export function parseJsonCall(tool: string, input: unknown): ParsedInput {
 }
 
 function withRoute(step: Step, tool: string, input: unknown): Step {
-  const url = textField(input, ['url', 'path', 'endpoint', 'route', 'uri'])
-  const route = url?.includes('/') && routePart(tool, textField(input, ['method']) ?? 'GET', url)
+  const method = textField(input, ['method'])
+  // A `path` is more often that of a file or an object.
+  const isHttp = method !== undefined || wordsOfName(tool).some((word) => HTTP_TOOL.test(word))
+  const url = textField(input, ['url', 'endpoint', 'route', ...(isHttp ? ['path', 'uri'] : [])])
+  const route = url?.includes('/') && routePart(tool, method ?? 'GET', url)
   return route ? { ...step, parts: [...step.parts, route] } : step
 }
 

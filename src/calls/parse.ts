@@ -49,7 +49,7 @@ export function describeCall(call: CallRequest): string {
 /** The call on one line, without its values. */
 export function describeStructure(call: CallRequest): string {
   const { family, text } = parseInput(call)
-  if (family === 'sql') return oneLine(sqlStructure(text))
+  if (family === 'sql') return oneLine(sqlStructure(text, { mayLackQuotes: true }))
   return oneLine(family === 'shell' ? shellStructure(text) : `${call.tool} ${jsonStructure(call.input)}`)
 }
 

@@ -54,8 +54,8 @@ export interface Part {
   name: string
   /** For a name in SQL that stands in quotes: with them. */
   quoted?: string
-  /** For a table or a column: what its identity ends with, to tell apart the databases that one scope reaches. */
-  database?: string
+  /** For a table or a column: what its identity ends with, to tell apart a scope's databases, and the role that asks. */
+  database?: { suffix: string; role?: string }
   /** What a replacement must share: the command of a flag, the table of a column, the field of an argument. */
   owner?: string
   /** For a tool's place in its session: hashes of the tools that have worked before it. */

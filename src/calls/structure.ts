@@ -5,6 +5,7 @@ import type { ParsedCall } from './part.js'
 import { DATABASE_CLIENTS, HTTP_CLIENTS, SUBCOMMAND_DEPTH } from './shell/programs.js'
 import { invocationsOf } from './shell/unwrap.js'
 import { isIdentifier, KEYWORDS, type Token, tokenize } from './sql/tokens.js'
+import { findUnquotedValues } from './sql/unquoted-values.js'
 
 /** Stands for a value that is left out. */
 export const OMITTED = '…'
@@ -42,9 +43,10 @@ export function jsonStructure(value: unknown, depth = 0): string {
   return `{${[...new Set(fields)].join(', ')}}`
 }
 
-/** SQL with `?` for each literal, and no comments. */
-export function sqlStructure(sql: string): string {
+/** SQL with `?` for each literal, and no comments. With `mayLackQuotes`, also for each name that could be a string. */
+export function sqlStructure(sql: string, { mayLackQuotes = false } = {}): string {
   const tokens = tokenize(sql)
+  const unquoted = findUnquotedValues(mayLackQuotes ? tokens : [])
   let keyword = ''
   let text = ''
   let commentEnd = 0
@@ -56,7 +58,8 @@ export function sqlStructure(sql: string): string {
     // After an apostrophe that was not escaped, as in 'O'Hara', literals read as names.
     if (isIdentifier(token) && tokens[index - 1]?.type === 'string' && sql[token.start - 1] === "'")
       return text + OMITTED
-    const isValue = token.doubleQuoted ? !isQuotedName(tokens, index, keyword) : isLiteral(token)
+    const isValue =
+      unquoted.has(token) || (token.doubleQuoted ? !isQuotedName(tokens, index, keyword) : isLiteral(token))
     const quote = token.type === 'name' ? sql[token.start] : ''
     if (index > 0 && /[\s/]/.test(sql[token.start - 1] ?? '') && tokens[index - 1]?.start !== token.start - 1)
       text += ' '

@@ -11,7 +11,8 @@ export function formatOf(value: string): string | undefined {
   if (value.length > MAX_CHARS || !/\d/.test(value) || value.split(' ').length > 4) return undefined
   const isDate = /^[\d\s/.:+TZ-]+$/.test(value) && /\d[/.:-]\d/.test(value)
   const digits = (run: string): string => (!isDate ? '#' : run.length <= 2 ? '##' : '#'.repeat(Math.min(run.length, 4)))
-  return value.replace(/(\p{Lu}+(?!\p{L}))|(\p{L}+)|\d+/gu, (run, upper, word) =>
+  // Of anything but ASCII's punctuation, not one character is kept.
+  return value.replace(/(\p{Lu}+(?!\p{L}))|((?:\p{L}|[^ -~])+)|\d+/gu, (run, upper, word) =>
     isDate && !/\d/.test(run) ? run : upper ? 'A' : word ? 'a' : digits(run),
   )
 }

@@ -7,6 +7,9 @@ import { constructsOf } from './constructs.js'
 import { type References, referencesOf } from './references.js'
 import { isIdentifier, KEYWORDS, quotedName, statementsOf, type Token, tokenize } from './tokens.js'
 
+/** The change that stands for any DDL. */
+export const ANY_DEFINITION = 'any definition'
+
 const SQL_TOOL = /sql|^(?:db|database|postgres|postgresql|pg|mariadb|duckdb|bigquery|snowflake|clickhouse)$/
 const SEARCH_TOOL = /^(?:search|web|docs|grep|ask)$/
 const STATEMENT =
@@ -40,16 +43,17 @@ export function parseSqlCall(tool: string, input: unknown): ParsedInput | undefi
   const database = [/^mcp__(.+?)__/.exec(tool)?.[1], textField(input, DATABASE_FIELDS)].filter(Boolean).join(' ')
   const parameters = isRecord(input) ? (input.params ?? input.parameters ?? input.values ?? input.args) : undefined
   const tokens = tokenize(sql)
+  const role = textField(input, ROLE_FIELDS)
   return {
     family: 'sql',
     text: sql,
     canonicalInput: [database, tokens.filter(({ word }) => word !== ';').map(spelling), parameters],
-    role: textField(input, ROLE_FIELDS),
+    role,
     invalidatedBy: (_paths, [step]) => [
       CHANGES.schema,
       ...(step?.parts.find(({ kind }) => kind === 'value')?.invalidatedBy ?? []),
     ],
-    steps: () => sqlSteps(tokens, database, Array.isArray(parameters) ? parameters.flat() : []),
+    steps: () => sqlSteps(tokens, database, Array.isArray(parameters) ? parameters.flat() : [], role),
   }
 }
 
@@ -63,25 +67,30 @@ export function sqlOf(tool: string, input: unknown): string | undefined {
 }
 
 /** One step for each statement. `database` tells apart the databases that one scope reaches. */
-export function sqlSteps(script: Token[], database: string, parameters: readonly unknown[] = []): Step[] {
+export function sqlSteps(
+  script: Token[],
+  database: string,
+  parameters: readonly unknown[] = [],
+  role?: string,
+): Step[] {
   const statements = statementsOf(script)
   if (statements.length > MAX_STATEMENTS) return []
   let schemaChanged = false
   return statements.map((tokens) => {
-    const step = statementStep(tokens, database && ` in ${database}`, parameters)
+    const step = statementStep(tokens, database && ` in ${database}`, parameters, role)
     if (schemaChanged) step.parts = step.parts.map((each) => ({ ...each, unsure: true }))
     schemaChanged ||= step.changes.includes(CHANGES.schema)
     return step
   })
 }
 
-function statementStep(tokens: Token[], suffix: string, parameters: readonly unknown[]): Step {
+function statementStep(tokens: Token[], suffix: string, parameters: readonly unknown[], role?: string): Step {
   const verb = tokens[0]?.word ?? ''
   const references = READS_OR_WRITES.test(verb) ? referencesOf(tokens) : describedTable(tokens)
   const table = references.tables[0]?.id ?? ''
   const words = tokens.map((token) => (token.type === 'name' ? quotedName(token) : written(token)))
   const parts = [
-    ...nameParts(references, suffix),
+    ...nameParts(references, suffix, role),
     ...constructsOf(words).map(({ name }) => part('construct', name + suffix, name)),
     ...shapeParts(tokens, references, suffix),
     ...insertParts(tokens, references, suffix),
@@ -110,12 +119,13 @@ function overwritesRows({ word }: Token, index: number, tokens: Token[]): boolea
   return isVerb && /^(?:update|delete|merge|replace|drop|truncate)$/.test(word)
 }
 
-function nameParts({ tables, columns, functions }: References, suffix: string): Part[] {
+function nameParts({ tables, columns, functions }: References, suffix: string, role?: string): Part[] {
+  const database = { suffix, role }
   return [
     ...tables.map(({ id, name, quoted }) =>
       part('table', id + suffix, name, {
         quoted,
-        database: suffix,
+        database,
         invalidatedBy: [definitionKey(id, suffix), CHANGES.tables],
       }),
     ),
@@ -125,7 +135,7 @@ function nameParts({ tables, columns, functions }: References, suffix: string): 
     ...columns.map(({ tables: owners, column, name, quoted }) =>
       part('column', `${owners.join('|')}.${column}${suffix}`, name, {
         quoted,
-        database: suffix,
+        database,
         owner: owners.join('|'),
         among: { key: partKey('column', column + suffix), tables: owners },
         invalidatedBy: [...owners.map((owner) => definitionKey(owner, suffix)), CHANGES.tables],
@@ -162,7 +172,7 @@ function shapeParts(tokens: Token[], { tables, functions }: References, suffix: 
 /** An INSERT that lists its columns, and each of them as a field, since it may be refused for lacking one. */
 function insertParts(tokens: Token[], { tables: [table] }: References, suffix: string): Part[] {
   const columns = insertedColumns(tokens)
-  if (!table || columns.length === 0) return []
+  if (!table || columns.length === 0 || hasAny(tokens.slice(0, 3), 'ignore')) return []
   const identity = table.id + suffix
   return [
     part('insert', identity, table.name, {
@@ -176,7 +186,8 @@ function insertParts(tokens: Token[], { tables: [table] }: References, suffix: s
 
 function insertedColumns(tokens: Token[]): Token[] {
   const open = tokens.findIndex(({ word }) => word === '(')
-  const isListed = tokens[0]?.word === 'insert' && isIdentifier(tokens[open - 1]) && tokens[open + 1]?.word !== 'select'
+  const isAfterTable = isIdentifier(tokens[open - 1]) && !hasAny(tokens.slice(0, open + 2), 'select', 'set', 'with')
+  const isListed = tokens[0]?.word === 'insert' && isAfterTable
   const close = tokens.findIndex(({ word }) => word === ')')
   return isListed
     ? tokens
@@ -231,7 +242,11 @@ function schemaChanges(tokens: Token[], suffix: string): string[] {
   const selectsInto = verb === 'select' && hasAny(tokens, 'into')
   if (!selectsInto && !/^(?:create|alter|drop|rename|grant|revoke|truncate|attach)$/.test(verb)) return []
   const names = new Set(tokens.filter(isIdentifier).map(({ text }) => text))
-  return [CHANGES.schema, ...[...names].flatMap((name) => [definitionKey(name, suffix), rowsKey(name, suffix)])]
+  return [
+    CHANGES.schema,
+    ANY_DEFINITION,
+    ...[...names].flatMap((name) => [definitionKey(name, suffix), rowsKey(name, suffix)]),
+  ]
 }
 
 /** The change that stands for any DDL that names this table. */

@@ -1,4 +1,5 @@
 import { isIdentifier, quotedName, type Token } from './tokens.js'
+import { findUnquotedValues } from './unquoted-values.js'
 
 interface TableReference {
   /** With its schema, and in its own case: MySQL tells `Singer` from `singer`. */
@@ -45,7 +46,6 @@ const CLAUSES = new Set(
 )
 const SOURCE_CLAUSES = new Set(['from', 'join', 'into', 'update'])
 const SET_OPERATORS = new Set(['union', 'intersect', 'except'])
-const COMPARISONS = new Set(['=', '<>', '!=', '<', '>', '<=', '>=', 'like'])
 
 /** Each column is weighed against each table in sight, so past these a statement's columns are let go. */
 const MAX_TABLES = 64
@@ -64,8 +64,11 @@ class Reader {
   private readonly open: { query: Query; clause: string; isSource: boolean; isCall: boolean }[] = []
   private query: Query = newQuery()
   private index = 0
+  private readonly values: Set<Token>
 
-  constructor(private readonly tokens: Token[]) {}
+  constructor(private readonly tokens: Token[]) {
+    this.values = findUnquotedValues(tokens)
+  }
 
   read(): References {
     for (let token = this.peek(0); token; token = this.tokens[++this.index]) {
@@ -139,7 +142,7 @@ class Reader {
     else if (this.query.clause === '') this.commonTables.add(last.text.toLowerCase())
     else if (next?.word === '(') this.found.functions.push(last.text)
     else if (before?.word === 'as' || endsExpression(before)) this.query.aliases.add(last.text.toLowerCase())
-    else if (!isOtherThanColumn(last, path.length, before, next)) {
+    else if (!this.values.has(last) && !isOtherThanColumn(before, next)) {
       this.mentions.push({ query: this.query, token: last, qualifier: path.at(-2), clause: this.query.clause })
     }
   }
@@ -170,11 +173,10 @@ function endsExpression(token: Token | undefined): boolean {
   return isIdentifier(token) || /^(?:string|number)$/.test(token?.type ?? '') || /^(?:\)|end)$/.test(token?.word ?? '')
 }
 
-/** A type, a typed literal, `t.*`, a unit in `EXTRACT(year FROM`, or a string in MySQL's double quotes. */
-function isOtherThanColumn(token: Token, length: number, before: Token | undefined, next: Token | undefined): boolean {
+/** A type, a typed literal, `t.*`, or a unit in `EXTRACT(year FROM`. */
+function isOtherThanColumn(before: Token | undefined, next: Token | undefined): boolean {
   if (before?.word === '::' || next?.word === '.' || next?.type === 'string') return true
-  if (before?.word === '(' && next?.word === 'from') return true
-  return length === 1 && token.doubleQuoted === true && COMPARISONS.has(before?.word ?? '')
+  return before?.word === '(' && next?.word === 'from'
 }
 
 function keepsCase(token: Token): boolean {

@@ -102,7 +102,9 @@ export function describeClaim(rule: Rule, wholeCall = code(rule.part.name, SUBJE
   // This part stands for one tool reading any folder, so its identity is the tool's name.
   if (part.kind === 'folder') return `${code(identityOf(part), SUBJECT_CHARS)} cannot read a folder`
   if (part.kind === 'lookalike')
-    return `a name like ${code(part.name, SUBJECT_CHARS / 2)}, which only resembles a known table or column, does not exist`
+    return `a name like ${code(part.name, SUBJECT_CHARS / 2)}, which only resembles a known table or column, probably does not exist`
+  if (part.kind === 'format')
+    return `${code(part.owner ?? '', SUBJECT_CHARS / 2)} does not accept the format ${code(part.name, SUBJECT_CHARS / 2)}`
   if (part.kind === 'order' && cause === 'unread')
     return `${code(part.name, SUBJECT_CHARS)} refuses a file that the session has not read`
   if (part.kind === 'error') return `the error ${code(part.name, SUBJECT_CHARS)} comes up`

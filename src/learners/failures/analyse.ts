@@ -100,8 +100,12 @@ export async function loadAnalysedCall(
   return { ...context, event, classification, target, signature: signatureOf(context.parsed, failure, event.result) }
 }
 
-/** A failure that is blamed on a lookalike counts for the rule about all of them too. */
+/**
+ * A failure that is blamed on a lookalike counts for the rule about all of them too. But where tables are inspected, the
+ * versions of this statement's tables would seem to confirm a guess about any other.
+ */
 export function lookalikeTarget({ event, target }: AnalysedCall): RuleTarget | undefined {
+  if (event.result.basis) return undefined
   const { step, part: blamed } = target?.subject ?? {}
   const part = step?.parts.find(({ kind, owner }) => kind === 'lookalike' && owner === blamed?.key)
   return target && part && { ...target, id: ruleId(event.scope, { part }), subject: { part, step } }

@@ -30,6 +30,8 @@ describe('a class of SQL mistake', () => {
       passed: [
         'INSERT INTO carts (SHOP_ID, id) VALUES (1, 2)',
         'INSERT INTO carts VALUES (2, 3)',
+        'INSERT INTO carts SELECT max(id), 3 FROM orders',
+        'INSERT OR IGNORE INTO carts (id) VALUES (2)',
         'INSERT INTO orders (id) VALUES (2)',
       ],
       use: 'shop_id',
@@ -92,6 +94,60 @@ describe('a class of SQL mistake', () => {
     expect(await session.isHeld(sql('SELECT total FROM refunds'))).toBe(false)
   })
 
+  it('is no name that could be another word, is written to, or may have been created', async () => {
+    const memory = await openMemory()
+    const session = agent(memory)
+    for (const table of ['cart', 'refund', 'contracts']) await session.works(sql(`SELECT 1 FROM ${table}`))
+    await session.fails(sql('SELECT 1 FROM carts'), 'no such table: carts')
+    const queries = ['SELECT 1 FROM refunds', 'SELECT 1 FROM contacts', 'INSERT INTO refunds VALUES (1)'].map((text) =>
+      sql(text),
+    )
+    expect(await heldAmong(memory, queries)).toEqual([queries[0]])
+    await session.works(sql('CREATE TABLE refunds (id int)'))
+    expect(await heldAmong(memory, queries)).toEqual([])
+  })
+
+  it('is no guess where the tables can be inspected', async () => {
+    const session = agent(await openMemory())
+    await session.works(sql('SELECT 1 FROM cart, refund'))
+    await session.fails(sql('SELECT 1 FROM carts'), 'no such table: carts', { basis: { carts: { version: 'absent' } } })
+    expect(await session.isHeld(sql('SELECT 1 FROM refunds'))).toBe(false)
+  })
+
+  it('suggests a table that lacked only a column, and only to the role that has met it', async () => {
+    const session = agent(await openMemory())
+    const as = (role: string, query: string) => ({ tool: 'sql', input: { query, role } })
+    await session.fails(as('payroll', 'SELECT bonus FROM salaries'), 'column "bonus" does not exist')
+    await session.fails(as('guest', 'SELECT 1 FROM salary'), 'relation "salary" does not exist')
+    expect(await session.fixFor(as('payroll', 'SELECT 2 FROM salary'))).toMatchObject({ use: 'salaries' })
+    expect(messageOf(await session.advice(as('guest', 'SELECT 2 FROM salary')))).toMatch(/^(?!.*salaries).*held/)
+  })
+
+  it.each([
+    { error: "Unknown column 'colour' in 'field list'", known: 'there: total.' },
+    { error: 'column "colour" does not exist', known: '"Zoltan"' },
+  ])('takes double quotes for a name only after an error like $error', async ({ error, known }) => {
+    const session = agent(await openMemory())
+    await session.works(sql('SELECT "Zoltan", total FROM carts'))
+    await session.fails(sql('SELECT colour FROM carts'), error)
+    expect(messageOf(await session.advice(sql('SELECT colour FROM carts')))).toContain(known)
+  })
+
+  it.each([
+    'SELECT id FROM carts WHERE owner = Zoltan',
+    'SELECT id FROM carts WHERE owner IN ("Zoltan", "Zoltana")',
+    'INSERT INTO carts (id, owner) VALUES (1, Zoltan)',
+    'UPDATE carts SET owner = Zoltan Zoltanson',
+  ])('shows nobody the string that lacks its quotes in %s', async (query) => {
+    const memory = await openMemory()
+    await agent(memory).fails(sql(query), 'no such column: Zoltan')
+    const other = memory.with({ source: 'other', role: 'agent' })
+    const rules = await other.rules()
+    expect(rules).toHaveLength(1)
+    const shown = [rules, await other.why(rules[0].id), await memory.context('Hello', { tables: ['carts'] })]
+    expect(JSON.stringify(shown)).not.toMatch(/zoltan/i)
+  })
+
   it('names the table that has a column, or else the columns that have worked', async () => {
     const session = agent(await openMemory())
     await session.works(sql('SELECT total, paid_at FROM carts'))
@@ -132,11 +188,42 @@ describe('a class of API mistake', () => {
     expect(await agent(memory).isHeld(deliver('2032-11-15'))).toBe(false)
   })
 
+  it('keeps no character of a value in another script', async () => {
+    const session = agent(await openMemory())
+    await session.fails(deliver('4.3.2031'), 'Could not parse the day')
+    await session.works(deliver('मार्च-٠٤-2031'))
+    expect(await session.fixFor(deliver('5.3.2031'))).toMatchObject({ use: 'a-a-#' })
+  })
+
+  it.each([
+    { call: (id: number) => get(`/v2/orders/${id}`), error: 'Order not found', isHeld: false },
+    {
+      call: (id: number) => ({ tool: 'get_object', input: { bucket: 'a', path: `logs/${id}` } }),
+      error: 'Not found',
+      isHeld: false,
+    },
+    { call: (id: number) => get(`/zoltan/orders/${id}`), error: 'Not found: GET /zoltan/orders/1', isHeld: true },
+  ])(
+    'tells a missing route from missing records by $error, and briefs nobody on it',
+    async ({ call, error, isHeld }) => {
+      const memory = await openMemory()
+      for (const id of [1, 2, 3]) await agent(memory).fails(call(id), error, { code: '404' })
+      expect(await agent(memory).isHeld(call(4))).toBe(isHeld)
+      expect(await memory.context('Hello', { tools: [call(4).tool] })).toBeUndefined()
+    },
+  )
+
   it('is not a format that has worked', async () => {
     const session = agent(await openMemory())
     await session.works(deliver('2031-03-05'))
-    for (const day of ['2031-13-01', '2031-14-01', '2031-15-01'])
+    for (const day of ['1031-01-01', '1031-02-01', '1031-03-01'])
       await session.fails(deliver(day), 'Invalid date format')
+    expect(await session.isHeld(deliver('2031-04-01'))).toBe(false)
+  })
+
+  it('is not the format of a date that is in no calendar', async () => {
+    const session = agent(await openMemory())
+    for (const day of ['2031-02-29', '2031-02-30', '2031-13-01']) await session.fails(deliver(day), 'Not a valid date')
     expect(await session.isHeld(deliver('2031-04-01'))).toBe(false)
   })
 

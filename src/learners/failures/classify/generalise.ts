@@ -2,6 +2,7 @@
 
 import { wordsOfName } from '../../../calls/family.js'
 import type { ParsedCall, Part } from '../../../calls/part.js'
+import { stems } from '../fix/similarity.js'
 import type { FailureDiagnosis } from './classify.js'
 
 const ABOUT_FORMAT = /format|pattern|\bISO\b|RFC ?3339|uuid|YYYY|\bparse|\bnot a valid (?:date|time)|valid date/i
@@ -14,8 +15,10 @@ export function asClassOfMistake({ steps }: ParsedCall, failure: FailureDiagnosi
   if (!step) return undefined
   const ofKind = (kind: Part['kind']): Part[] => step.parts.filter((part) => part.kind === kind)
   const [route] = ofKind('route')
-  if (route && cause === 'not-found') return { cause: 'no-route', error, blame: { part: route, step } }
+  if (route && cause === 'not-found' && !isAboutRecord(error, route))
+    return { cause: 'no-route', error, blame: { part: route, step } }
   if (!['bad-value', 'unknown'].includes(cause) || !ABOUT_FORMAT.test(error)) return undefined
+  if (ofKind('argument').some(isImpossibleDate)) return undefined
 
   const formats = ofKind('format')
   const said = wordsOfName(error)
@@ -28,6 +31,19 @@ export function asClassOfMistake({ steps }: ParsedCall, failure: FailureDiagnosi
   return part && others.every(({ key }) => key === part.key)
     ? { cause: 'bad-format', error, blame: { part, step } }
     : undefined
+}
+
+/** Only a route that is served can answer "Order 7 not found". One that is not served echoes its path, at most. */
+function isAboutRecord(error: string, route: Part): boolean {
+  const prose = error.split(/\s+/).filter((word) => !word.includes('/'))
+  const resources = stems(route.name.replace(/^\S+|\{id\}|\b(?:api|v\d+)\b/g, ''))
+  return stems(prose.join(' ')).some((word) => resources.includes(word))
+}
+
+/** Like `2031-02-30`, which is at fault although its format is the usual one. */
+function isImpossibleDate({ name }: Part): boolean {
+  const day = /^\d{4}-\d\d-\d\d/.exec(name)?.[0]
+  return day !== undefined && !new Date(day).toJSON()?.startsWith(day)
 }
 
 function isDate({ name }: Part): boolean {

@@ -2,7 +2,7 @@
 
 import { type Part, type Step, writtenName } from '../../../calls/part.js'
 import type { ScopeStore } from '../../../store/transaction.js'
-import { hasName, loadKnown, loadKnownBeside } from '../state/known-schema.js'
+import { hasName, loadKnown, loadShareableBeside } from '../state/known-schema.js'
 import type { Suggestion } from './fix.js'
 import { ALIKE, abbreviates, clearBest, isTypo, MISSPELT, nameLikeness, stems } from './similarity.js'
 
@@ -13,7 +13,7 @@ const MAX_TABLES = 50
 
 export async function suggestInSchema(data: ScopeStore, named: Part, step: Step): Promise<Suggestion> {
   const missing = writtenName(named)
-  const known = (await loadKnownBeside(data, named)).filter((name) => name !== missing)
+  const known = (await loadShareableBeside(data, named)).filter((name) => name !== missing)
   const closest = clearBest(known, (name) => schemaLikeness(named, name), ALIKE)
   if (closest) return { fix: { kind: 'similar', use: closest, example: closest } }
   const table = await findTableWith(data, named, step)

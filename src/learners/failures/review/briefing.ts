@@ -25,8 +25,8 @@ export interface AgentSetting {
 export const MAX_BRIEFED = 5
 /** Only the recent rules with the most failures are looked at, so that the time does not grow with the store. */
 const RULES_CONSIDERED = 200
-/** The claims of such rules quote values from another session's call. */
-const ABOUT_VALUES = new Set<PartKind>(['call', 'shape', 'argument', 'value'])
+/** The claims of such rules quote values from another session's call. Any word of a route may be a customer's name. */
+const ABOUT_VALUES = new Set<PartKind>(['call', 'shape', 'argument', 'value', 'route'])
 
 /** Whether a rule is of use to any session, and fit to be shown to one. A role's says nothing to a session that may use another. */
 export function isForEverySession({ status, culprit, role }: RuleView): boolean {

@@ -1,10 +1,11 @@
 // Adds to a statement the parts that only what is known of its database can give it.
 
 import { type ParsedCall, type Part, part, partKey, writtenName } from '../../../calls/part.js'
+import { ANY_DEFINITION } from '../../../calls/sql/index.js'
 import type { DeepReadonly } from '../../../store/tables/documents.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { schemaLikeness } from '../fix/similar-schema.js'
-import { MISSPELT } from '../fix/similarity.js'
+import { isTypo, MISSPELT, stems } from '../fix/similarity.js'
 import { hasName, loadKnown, loadKnownBeside, type Names } from './known-schema.js'
 
 export async function markSchema(data: ScopeStore, parsed: ParsedCall): Promise<ParsedCall> {
@@ -13,7 +14,8 @@ export async function markSchema(data: ScopeStore, parsed: ParsedCall): Promise<
   const marks: Part[] = []
   for (const each of step.parts.filter(({ database }) => database !== undefined)) {
     marks.push(...respelled(each, await loadKnown(data, each.database)))
-    marks.push(...asLookalike(each, await loadKnownBeside(data, each)))
+    // A write is offered no similar name, so a hold would leave it no way forward.
+    if (!step.writes) marks.push(...asLookalike(each, await loadKnownBeside(data, each)))
   }
   return marks.length > 0 ? { ...parsed, steps: [{ ...step, parts: [...step.parts, ...marks] }] } : parsed
 }
@@ -24,13 +26,22 @@ export async function markSchema(data: ScopeStore, parsed: ParsedCall): Promise<
  */
 function asLookalike(named: Part, known: readonly string[]): Part[] {
   const name = writtenName(named)
-  const isNearly = !hasName(known, name) && known.some((other) => schemaLikeness(named, other) >= MISSPELT)
-  return isNearly ? [part('lookalike', `name${named.database}`, name, { owner: named.key })] : []
+  const resembles = (other: string): boolean => schemaLikeness(named, other) >= MISSPELT && !mayBeOtherWord(name, other)
+  if (hasName(known, name) || !known.some(resembles)) return []
+  return [
+    part('lookalike', `name${named.database?.suffix}`, name, { owner: named.key, invalidatedBy: [ANY_DEFINITION] }),
+  ]
+}
+
+/** Unless it is a doubled one, a letter may be all that tells two real words apart, as `contacts` and `contracts`. */
+function mayBeOtherWord(a: string, b: string): boolean {
+  const letters = (name: string): string => stems(name).join('').replace(/(.)\1/g, '$1')
+  return letters(a) !== letters(b) && isTypo(letters(a), letters(b))
 }
 
 /** So that a rule about `orders` covers `Orders` and `shop.orders`, where they are the same. Quotes keep a name's case. */
 function respelled(named: Part, { foldsCase, schema }: DeepReadonly<Names>): Part[] {
-  const { kind, name, among, database = '' } = named
+  const { kind, name, among, database } = named
   const plain = (table: string): string => {
     const folded = foldsCase && !table.includes('"') ? table.toLowerCase() : table
     return schema && folded.startsWith(`${schema}.`) ? folded.slice(schema.length + 1) : folded
@@ -42,7 +53,7 @@ function respelled(named: Part, { foldsCase, schema }: DeepReadonly<Names>): Par
     {
       ...named,
       implied: true,
-      ...(among && tables ? { among: { ...among, tables } } : { key: partKey(kind, plain(name) + database) }),
+      ...(among && tables ? { among: { ...among, tables } } : { key: partKey(kind, plain(name) + database?.suffix) }),
     },
   ]
 }
