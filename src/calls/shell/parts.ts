@@ -93,9 +93,11 @@ function programParts(command: Invocation, executable: string, state: ScriptStat
     if (BASH_BUILTINS.has(name))
       return isInOtherShell(command) ? [] : [part('program', `${name} in ${state.shell}`, name, { local: true })]
     const context = searchContext(command, state, via)
-    const invalidatedBy = context ? [CHANGES.programs, CHANGES.packages] : [CHANGES.programs]
+    const invalidatedBy: string[] = context ? [CHANGES.programs, CHANGES.packages] : [CHANGES.programs]
     const probe = context ? undefined : { program: name }
-    return [part('program', name + context, name, { local: true, generated: via !== undefined, invalidatedBy, probe })]
+    const place = context || inPowerShell(state)
+    if (place !== context) invalidatedBy.push(partKey('program', name))
+    return [part('program', name + place, name, { local: true, generated: via !== undefined, invalidatedBy, probe })]
   }
   const wrappers = command.wrappers.flatMap((name) => found(name))
   if (!executable.includes('/')) return [...wrappers, ...found(executable, command.via)]
@@ -103,6 +105,11 @@ function programParts(command: Invocation, executable: string, state: ScriptStat
   const { id, outside } = locate(executable, state.paths)
   const traits = { local: outside, invalidatedBy: [partKey('path', id)], unsure: state.wrote }
   return [...wrappers, part('program', outside || id.includes('/') ? id : `./${id}`, executable, traits)]
+}
+
+/** Beside Git Bash on one machine, PowerShell lacks its programs, and has aliases such as `ls` with other flags. */
+function inPowerShell({ shell }: ScriptState): string {
+  return /powershell|pwsh/i.test(shell) ? ` in ${shell}` : ''
 }
 
 /** The modules that a program needs. One that handles errors may only be probing for them. */
@@ -157,16 +164,18 @@ function subcommandParts(command: Invocation, runs: string, { place, upgrades }:
   })
 }
 
-function flagParts(command: Invocation, interpreter: string, of: Owner, { paths, wrote }: ScriptState): Part[] {
+function flagParts(command: Invocation, interpreter: string, of: Owner, state: ScriptState): Part[] {
   const { program, flags } = command
+  const { paths, wrote } = state
   const task = TASK_RUNNERS.has(program) ? of.head + of.place : of.head
   const local = SYSTEM_TOOLS.has(program)
+  const place = local ? inPowerShell(state) : ''
   return flags.slice(0, MAX_FLAGS).flatMap(({ name, value, reader, selects }) => {
     const owner = selects ? of.head + of.folder : { interpreter, command: task, next: `${task} --` }[reader]
     const invalidatedBy = reader === 'interpreter' ? [CHANGES.programs] : of.upgrades
     const joined = local && program !== 'find' && /^-[a-zA-Z]{2,6}$/.test(name)
     const names = joined ? [name, ...[...name.slice(1)].map((letter) => `-${letter}`)] : [name]
-    const parts = names.map((each) => part('flag', `${owner} ${each}`, each, { owner, local, invalidatedBy }))
+    const parts = names.map((each) => part('flag', `${owner} ${each}${place}`, each, { owner, local, invalidatedBy }))
     if (value === undefined || value.length > MAX_OPERAND_CHARS) return parts
     // A value may be a file, or a name that the project's manifest defines.
     const definedBy = [CHANGES.scripts, partKey('path', paths ? locate(value, paths).id : value)]

@@ -33,26 +33,37 @@ export async function loadCandidates(own: ScopeStore, others: OtherScopes, call:
     candidates.push({ ...match, suggestion, depth: 0, untested: await loadUntestedHolds(own, rule, call.source) })
   }
 
-  const { above, mayBorrow } = others
+  const { above } = others
   for (const [index, data] of above.entries()) {
     const inherited = await inherit(await loadMatches(data, call), [own, ...above.slice(0, index)], call)
     candidates.push(...inherited.map((each) => ({ ...each, depth: index + 1 })))
   }
 
-  const parts = mayBorrow
-    ? machinePartsOf(
-        call.parsed.steps.flatMap((step) => step.parts),
-        call,
-      )
-    : []
+  const borrowed = await inherit(await loadLessons(own, others, call), [own, ...above], call)
+  return [...candidates, ...borrowed.map((each) => ({ ...each, depth: above.length + 1, isBorrowed: true }))]
+}
+
+/**
+ * Other repositories' lessons about the machine. Many may have learned the same, and each costs a search of the calls
+ * here, so one stands for all: one with a fix, and then the latest.
+ */
+async function loadLessons(own: ScopeStore, { above, mayBorrow }: OtherScopes, call: CallContext): Promise<Matched[]> {
+  if (!mayBorrow) return []
+  const parts = machinePartsOf(
+    call.parsed.steps.flatMap((step) => step.parts),
+    call,
+  )
   const isBeside = (scope: string): boolean => [own, ...above].every((data) => data.scope !== scope)
-  const beside = (await storedRules(own).scopesWith(parts)).filter((scope) => isBeside(scope) && mayBorrow?.(scope))
+  const beside = (await storedRules(own).scopesWith(parts)).filter((scope) => isBeside(scope) && mayBorrow(scope))
+  const lessons: Matched[] = []
   for (const data of await own.tx.existing(beside)) {
-    const lessons = (await loadMatches(data, call)).filter(({ rule }) => parts.includes(machinePartOf(rule) ?? ''))
-    const borrowed = await inherit(lessons, [own, ...above], call)
-    candidates.push(...borrowed.map((each) => ({ ...each, depth: above.length + 1, isBorrowed: true })))
+    for (const match of await loadMatches(data, call)) {
+      const isLesson = parts.includes(machinePartOf(match.rule) ?? '')
+      if (isLesson && isActive({ ...match, rule: await withLocalUse(own, match.rule) }, call)) lessons.push(match)
+    }
   }
-  return candidates
+  lessons.sort((a, b) => Number(!a.fix) - Number(!b.fix) || b.rule.last.at.localeCompare(a.rule.last.at))
+  return lessons.filter((lesson) => lesson === lessons.find(({ part }) => part.key === lesson.part.key))
 }
 
 /** Those of another scope's rules that apply to a call in the first of the `nearer` scopes. */

@@ -170,6 +170,25 @@ it('what PowerShell writes from a here-string is not kept, whatever its quotes',
   expect((await memory.rules())[0].call).toMatch(/^'\[… \w+\]' \| Set-Content a\.html$/)
 })
 
+it.each([
+  ['ls -la', "Get-ChildItem: A parameter cannot be found that matches parameter name 'la'."],
+  ['head a.txt', "head: The term 'head' is not recognized as a name of a cmdlet, function, script file"],
+])('that PowerShell refuses %s says nothing of the bash beside it', async (command, error) => {
+  const session = agent(await openMemory())
+  const inPowerShell = { tool: 'PowerShell', input: { command } }
+  await session.fails(inPowerShell, error)
+  expect([await session.isHeld(inPowerShell), await session.isHeld(command)]).toEqual([true, false])
+})
+
+it("the Store's stand-in for Python is known in another language", async () => {
+  const session = agent(await openMemory())
+  await session.fails(
+    'python3 a.py',
+    'Python wurde nicht gefunden; ohne Argumente aus dem Microsoft Store installieren',
+  )
+  expect(await session.isHeld('python3 b.py')).toBe(true)
+})
+
 it('a pattern that matches no file is not grep finding nothing', async () => {
   const { verdict } = await agent(await openMemory()).fails('grep cart *.vue', 'zsh:1: no matches found: *.vue', {
     exitCode: 1,

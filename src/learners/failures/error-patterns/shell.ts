@@ -10,9 +10,9 @@ export const SHELL: ErrorPattern[] = [
   ...POWERSHELL,
   ...MISSING_NAMES,
   {
-    // The Microsoft Store's stand-in says this under each of its names.
+    // The Microsoft Store's stand-in says this under each of its names, and in the user's language.
     cause: 'no-program',
-    patterns: [/^Python was not found; run without arguments/],
+    patterns: [/^Python was not found; run without arguments/, /^.{0,30}Python.{0,40};.{0,120}Microsoft.Store/],
     culprit: onlyWord(/^python3?(?:\.exe)?$/),
   },
   {
