@@ -34,6 +34,8 @@ async function renderExplanation(explanation: Explanation, memory: Memory): Prom
 async function renderRule(rule: RuleExplanation): Promise<string> {
   const { fixSentence } = await import('../../learners/failures/advice.js')
   const { record, riskyFix } = rule
+  // A remedy holds no call, so only its steps have a record.
+  const predicts = rule.culprit.kind !== 'error'
   return sections(
     bold(plain(rule.claim)),
     fields([
@@ -46,8 +48,8 @@ async function renderRule(rule: RuleExplanation): Promise<string> {
         'failures',
         `${rule.failures} in ${count(rule.sessions, 'session')}, ${time(rule.firstAt)} to ${time(rule.lastAt)} UTC`,
       ],
-      ['record', `predicted ${record.predicted}, right ${record.right}, wrong ${record.wrong}`],
-      ['confidence', `${Math.round(100 * rule.confidence)}% in a new session`],
+      ['record', predicts ? `predicted ${record.predicted}, right ${record.right}, wrong ${record.wrong}` : undefined],
+      ['confidence', predicts ? `${Math.round(100 * rule.confidence)}% in a new session` : undefined],
       ['error', plain(rule.error)],
       ['fix', rule.fix && plain(fixSentence(rule.fix))],
       [

@@ -70,6 +70,11 @@ describe('a fix', () => {
     ['python a.py', NO_PYTHON, ['cat a.py', 'git add a.py', 'rm a.py']],
     ['python a.py', `${NO_PYTHON}. Did you mean python3?`, []],
     ['pytest tests/', NO_PYTEST, ['ruff check tests/']],
+    [
+      'ls /srv/shop/web/.env*',
+      "ls: cannot access '/srv/shop/web/.env*': No such file or directory",
+      ['ls /srv/shop/web/'],
+    ],
     ['npm run lint', 'Missing script: "lint"', ['npm run build']],
     ['cat a.md', 'cat: a.md: No such file or directory', ['cat b.md']],
     ['python a.py', NO_PYTHON, [...Array(12).fill('ls'), 'python3 a.py']],
@@ -184,6 +189,16 @@ describe('a fix', () => {
     await memory.approve(rule.id)
     expect((await agent(memory).fails(failed, error)).advice.fix).toBeDefined()
   })
+})
+
+it.each([
+  ['cat report/a.txt', 'ls report.py', "ls: cannot access 'report.py': No such file or directory"],
+  ['cat web/ui/a.ts', 'cd web/ui && make', 'bash: cd: web/ui: No such file or directory', '/app/web/ui'],
+])('after %j, %j is pointed to no similar path', async (known, failed, error, cwd = '/app') => {
+  const memory = await openMemory({ scope: 'app' })
+  await agent(memory, { cwd: '/app' }).works(known)
+  const { advice } = await agent(memory, { cwd }).fails(failed, error)
+  expect(advice).toEqual({ action: 'pass' })
 })
 
 describe('a precondition', () => {

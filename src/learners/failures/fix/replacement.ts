@@ -130,7 +130,9 @@ function relation(open: OpenFailure, part: Part, diff: Diff): number {
   // One caller's value is no fix for another's, and one id none for another, however alike they look.
   if (kind === 'argument') return was.toLowerCase() === is.toLowerCase() ? 1 : 0
   if (kind === 'column' && (was.toLowerCase() === is.toLowerCase() || !sharesTable(open.part, part))) return 0
-  const likeness = [was, is].every((name) => /^(?:origin\/)?(?:main|master)$/.test(name)) ? 1 : nameLikeness(was, is)
+  const likeness = [was, is].every((name) => /^(?:origin\/)?(?:main|master)$/.test(name))
+    ? 1
+    : nameLikeness(...pastSharedFolders(was, is))
   if (likeness >= ALIKE) return likeness + (inPlace ? 1 : 0)
   // Another task or another record is just the next thing that the agent did.
   if (!inPlace || kind === 'operand') return 0
@@ -144,6 +146,13 @@ function relation(open: OpenFailure, part: Part, diff: Diff): number {
   // An agent that cannot find a table or a column tries another, which runs and answers another question.
   const mayBeOther = kind === 'subcommand' || kind === 'table' || kind === 'column'
   return isOnlyChange && !mayBeOther ? ALIKE : IN_PLACE
+}
+
+/** Any two paths in one deep folder have most of their words in common. */
+function pastSharedFolders(a: string, b: string): [string, string] {
+  const [first, second] = [a.split('/'), b.split('/')]
+  const shared = first.findIndex((name, at) => name !== second[at] || at === first.length - 1)
+  return [first.slice(shared).join('/'), second.slice(shared).join('/')]
 }
 
 /** Names of functions that look alike, such as `sum_if` and `sum`, mostly do different things. */

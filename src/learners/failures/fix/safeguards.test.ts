@@ -17,6 +17,8 @@ it.each([
   ['npm install', 'npm install --ignore-engines', 'adds --ignore-engines'],
   ['cat secrets', 'sudo cat secrets', 'adds sudo'],
   ['ls -l rm build', 'ls -l rm -rf build', 'adds -rf'],
+  ['docker compose down', 'docker compose down -v', 'deletes volumes'],
+  ['docker rm db', 'docker rm -f db', 'adds -f'],
   ['git branch -d old', 'git branch -D old', 'adds -D'],
 ])('%j to %j removes one', (before, after, expected) => {
   expect(risk(before, after)).toBe(expected)

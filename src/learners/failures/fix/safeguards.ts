@@ -7,6 +7,11 @@ const OVERRIDES =
 /** Flags that look like those, but only say how text is compared or shown. */
 const ABOUT_TEXT =
   /^--(?:ignore|skip|disable)-(?:case|(?:all-|trailing-|white)?space|(?:leading-)?blank|cr-at|tab-|colou?r|column-names|pager)/
+/** To these programs the flags that elsewhere force or delete name a file, a database or a test, or detach. */
+const HARMLESS_FLAGS: [program: RegExp, flag: RegExp][] = [
+  [/^(?:docker(?:-compose)?|podman|psql|pg_restore|make|kubectl|helm|tar|unzip|pkill)$/, /^-[fd]$/],
+  [/^pytest$/, /^-k$/],
+]
 /** Words that are a safeguard. */
 const SAFEGUARDS =
   /^(?:where|--(?:dry-?run|simulate|preview|check|interactive|frozen|locked|immutable|ff-only|verify|force-with-lease|no-clobber)\S*|\S*(?:dry_?run|preview|simulate)=true)$/i
@@ -48,14 +53,24 @@ export function addedOverride(added: readonly string[], readOnly: boolean): stri
 /** The safeguard that a change of words removes, if it does. */
 export function removedSafeguard(before: readonly string[], after: readonly string[]): string | undefined {
   const [had, has] = [before.map(folded), after.map(folded)]
-  const added = after.slice(pastReaderFlags(after)).find((word) => isOverride(word) && !had.includes(folded(word)))
+  const removes = has.some((word) => /^(?:rmi?|delete|prune|git)$/.test(word))
+  const isHarmless = (word: string): boolean =>
+    !removes && HARMLESS_FLAGS.some(([program, flag]) => program.test(after[0] ?? '') && flag.test(word))
+  const added = after
+    .slice(pastReaderFlags(after))
+    .find((word) => isOverride(word) && !isHarmless(word) && !had.includes(folded(word)))
   if (added) return `adds ${added}`
   if (/^git checkout (?:\S+ )?(?:--|\.)(?: |$)/.test(has.join(' ')) && had[1] !== 'checkout') return 'discards changes'
+  if (deletesVolumes(has) && !deletesVolumes(had)) return 'deletes volumes'
   // An insert has no WHERE to keep.
   if (had[0] !== 'insert' && has[0] === 'insert') return undefined
   const dropped = before.find((word) => SAFEGUARDS.test(word) && !has.includes(folded(word)))
   const swapped = after.some((word) => SAFEGUARDS.test(word) && !had.includes(folded(word)))
   return dropped && !swapped ? `drops ${dropped}` : undefined
+}
+
+function deletesVolumes(words: readonly string[]): boolean {
+  return words.includes('down') && (words.includes('-v') || words.includes('--volumes'))
 }
 
 /** Case is nothing to SQL, but `-d` and `-D` are different flags. */

@@ -22,12 +22,20 @@ export interface DoneStep {
 const MAX_STEPS = 4
 /** Advice has room for this much, and a command that is cut short is of no use. */
 export const MAX_STEPS_CHARS = 160
+/** A task is named within this many words, as in `docker compose run web reset`. */
+const MAX_TASK_WORDS = 5
 const CHECK =
   /^(?:tests?|runtests|pytest|jest|vitest|mocha|\w*lint|checks?|typecheck|vet|clippy|verify|e2e|mypy|noemit)$/i
-const REPAIR = /^(?:fix|write|update|u|fmt|format)$/i
-/** These record the work or throw it away, so they change the source as an edit does. */
-const MOVES_SOURCE = /^git (?:checkout|switch|restore|reset|revert|apply|am|cherry-pick|merge|rebase|pull|stash)\b/
-const BOOKKEEPING = /^(?:git (?:add|commit|push)|gh)\b/
+const PREPARES = /^(?:fix|write|update|u|fmt|format|setup|prepare|init|install|seed|migrate|up|start)$/i
+/** These bring in other work or throw it away, so they change the source as an edit does. */
+const MOVES_SOURCE =
+  /^(?:git (?:-C \S+ )?(?:checkout|switch|restore|reset|revert|apply|am|cherry-pick|merge|rebase|pull|stash|mv|rm)|gh pr checkout)\b/
+/** Code that is given on the command line is mostly an edit, and could not be shown in any case. */
+const INTERPRETER = /^(?:python[\d.]*|node|ruby|perl|bun)$/
+const INLINE_CODE = /^(?:-[a-z]{0,3}[ce]|-p?i\S*|--eval)$/
+/** A task of such a name wipes data or changes what others use. */
+const DRASTIC = /^(?:drop|reset|wipe|nuke|flush\w*|clean|purge|deploy|publish|release|apply)$/i
+const BOOKKEEPING = /^(?:git (?:-C \S+ )?(?:add|commit|push)|gh)\b/
 
 /** The steps of a call that could have cured a failure of this family and cause. */
 export function stepsDone(
@@ -50,7 +58,7 @@ export function stepsDone(
     if (family === 'file' || isEdit(step) || (MOVES_SOURCE.test(line) && !isAboutGit)) return [{}]
     if (BOOKKEEPING.test(line) && !isAboutGit && failed.cause !== 'unprepared') return []
     const text = family === 'sql' ? sqlStructure(line) : commandText(words, step)
-    return [{ text, installs: step.changes.includes(CHANGES.packages), risk: removedSafeguard([], words) }]
+    return [{ text, installs: step.changes.includes(CHANGES.packages), risk: riskOf(words, step) }]
   })
 }
 
@@ -76,18 +84,29 @@ export function fixFromSteps(done: readonly DoneStep[], cause: CauseName): Found
   return { kind: 'before', use, steps, risk: needed.find(({ risk }) => risk)?.risk, loose: !isEvident }
 }
 
-/** A test or a linter changes nothing that another call needs, unless it is told to repair what it finds. */
+/** A test or a linter changes nothing that another call needs, unless it repairs what it finds or sets something up. */
 function onlyChecks({ isBuildOrTest, words }: Step): boolean {
   const names = words.filter((word) => !word.includes('/')).flatMap((word) => word.split(/[-:_=]+/))
-  return isBuildOrTest === true && names.some((name) => CHECK.test(name)) && !names.some((name) => REPAIR.test(name))
+  return isBuildOrTest === true && names.some((name) => CHECK.test(name)) && !names.some((name) => PREPARES.test(name))
 }
 
 /** Removing a lock or a cache can be run again, though it waits for approval. */
-function isEdit({ edits, words }: Step): boolean {
-  return edits === true && words[0] !== 'rm'
+export function isEdit({ edits, words: [program = '', ...rest] }: Step): boolean {
+  const runsInlineCode = INTERPRETER.test(program) && rest.slice(0, 2).some((word) => INLINE_CODE.test(word))
+  return (edits === true && program !== 'rm') || runsInlineCode || program === 'patch' || program === 'apply_patch'
+}
+
+function riskOf(words: string[], { destructive }: Step): string | undefined {
+  const names = words.slice(0, MAX_TASK_WORDS).filter((word) => !/^-|[./=]/.test(word))
+  const drastic = names.find((word) => word.split(/[-:_]/).some((name) => DRASTIC.test(name)))
+  // Prisma's `migrate deploy` only applies migrations.
+  const isDrastic = (destructive || drastic !== undefined) && !words.join(' ').includes('migrate deploy')
+  return removedSafeguard([], words) ?? (isDrastic ? `runs ${drastic ?? words[0]}` : undefined)
 }
 
 function commandText(words: string[], { folder = '.' }: Step): string {
-  const command = words.map((word) => (isPlainWord(word.replace(OMITTED, '_')) ? word : quote(word))).join(' ')
+  // A process has another id each time.
+  const lasting = words[0] === 'kill' ? words.map((word) => (/^\d+$/.test(word) ? OMITTED : word)) : words
+  const command = lasting.map((word) => (isPlainWord(word.replace(OMITTED, '_')) ? word : quote(word))).join(' ')
   return folder === '.' ? command : `(cd ${quote(folder)} && ${command})`
 }

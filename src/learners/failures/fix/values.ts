@@ -24,13 +24,26 @@ const PERSONAL_FLAG = /^--[\w-]*(?:customer|patient|tenant|account|mail|phone|ad
 const SHORT_CREDENTIAL_FLAG = /^-[tpPkKuUaHwWsb]/
 /** Joined letters, or a long name after one dash, as in `-auto-approve`. After `-p` that may be a password. */
 const WHOLE_FLAG = /^-(?:[a-zA-Z]{1,4}|(?!p)[a-z]+-[a-z]+)$/
-/** Their short flags name packages, projects and tests. */
-const BUILD_TOOLS = new Set(['git', 'cargo', 'npm', 'make', 'mvn', 'gradle', 'gradlew', 'tsc', 'pytest'])
+/** Their short flags name packages, projects, tests and applications. */
+const LOCAL_TOOLS = new Set([
+  'open',
+  'lsof',
+  'git',
+  'cargo',
+  'npm',
+  'make',
+  'mvn',
+  'gradle',
+  'gradlew',
+  'tsc',
+  'pytest',
+])
 /** An address, a URL with a query, free text, a long number or a date. */
 const PERSONAL = /\w@[a-z][\w-]*\.[a-z]|:\/\/\S*[?@]|\s|\d{6}|\d{4}-\d\d|\d\d?\/\d\d?\/\d\d/i
 /** A file's name may well hold a space or a date. */
 const PATH = /^(?:[.~]{0,2}\/|[\w.-]*[A-Za-z]\/)[^:@]*$/
 const FILE = /^(?:\.{1,2}|[\w.~-]*\/[^:@]*|[\w-]+\.[a-z]{1,4})$/
+const PORT_MAPPING = /^\d{2,5}:\d{2,5}$/
 const MIN_RANDOM_CHARS = 10
 const MAX_EXAMPLE_CHARS = 200
 
@@ -67,7 +80,7 @@ export function withoutValues(words: readonly string[]): string[] {
   const program = posix.basename(words[programIndex(words)] ?? '')
   // What follows `--` goes to another program.
   const isLocal =
-    (SYSTEM_TOOLS.has(program) && !HTTP_CLIENTS.has(program)) || (BUILD_TOOLS.has(program) && !words.includes('--'))
+    (SYSTEM_TOOLS.has(program) && !HTTP_CLIENTS.has(program)) || (LOCAL_TOOLS.has(program) && !words.includes('--'))
   const runsSql = words.some((word) => DATABASE_CLIENTS.has(word))
   const takesPrivateValue = (flag: string): boolean =>
     CREDENTIAL_FLAG.test(flag) ||
@@ -82,7 +95,7 @@ export function withoutValues(words: readonly string[]): string[] {
       const hasValue = takesPrivateValue(word.slice(0, 2)) && !WHOLE_FLAG.test(word)
       return hasValue ? word.slice(0, 2) + OMITTED : word
     }
-    if (takesPrivateValue(words[index - 1] ?? '')) return OMITTED
+    if (takesPrivateValue(words[index - 1] ?? '') && !PORT_MAPPING.test(word)) return OMITTED
     if (runsSql && /\s/.test(word)) return sqlStructure(word)
     return isPrivate(word) ? OMITTED : word
   })

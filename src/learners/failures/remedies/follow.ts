@@ -5,7 +5,7 @@ import { digest } from '../../../events/digest.js'
 import type { AnalysedCall } from '../analyse.js'
 import { seenFix } from '../fix/fix.js'
 import { FIX_WITHIN_CALLS } from '../fix/open-failure.js'
-import { fixFromSteps, hasEdit, stepsDone, textsOf } from '../fix/steps.js'
+import { fixFromSteps, hasEdit, isEdit, stepsDone, textsOf } from '../fix/steps.js'
 import { exampleOf } from '../fix/values.js'
 import { remedyId } from './remedy.js'
 import type { RemedyEvidence, UncuredError } from './uncured.js'
@@ -28,10 +28,14 @@ export function followErrors(
     const reached = parsed.steps.findIndex((step) => error.commands.includes(commandHash(parsed, step)))
     const earlier = classification.proven.filter((step) => reached < 0 || parsed.steps.indexOf(step) < reached)
     const done = [...error.done, ...stepsDone(error, parsed, earlier)].slice(0, FIX_WITHIN_CALLS)
+    // The call that met the error may write its output to a file, or be code on the command line.
+    const mayEdit = parsed.steps.some((step) => isEdit(step) && !error.commands.includes(commandHash(parsed, step)))
     // After an edit there is no telling what cured it. A call that failed may still have made one.
-    if (hasEdit(done) || parsed.steps.some(({ edits, words }) => edits && words[0] !== 'rm')) continue
-    if (error.remedy === remedy) evidence.push({ error, failedSteps: textsOf(done) })
-    else if (hasPassed(error, call)) evidence.push(...cureOf({ ...error, done }, call))
+    if (hasEdit(done) || mayEdit) continue
+    if (error.remedy === remedy) {
+      // If another table or module is missing now, the steps may well have cured the first.
+      if (error.subject === signature?.subject) evidence.push({ error, failedSteps: textsOf(done) })
+    } else if (hasPassed(error, call)) evidence.push(...cureOf({ ...error, done }, call))
     else if (error.since + 1 < FIX_WITHIN_CALLS) uncured.push({ ...error, done, since: error.since + 1 })
   }
   const { failure } = classification

@@ -41,14 +41,17 @@ describe('a remedy', () => {
     expect(await inShop(memory).isHeld('just test')).toBe(false)
   })
 
-  it.each([[edit('/shop/cart.ts')], ["sed -i 's/a/b/' cart.ts"], ['git checkout main']])(
-    'is not learned across %j',
-    async (change) => {
-      const memory = await shop()
-      for (const _ of [1, 2]) await cure(memory, REFUSED, ['just cache', change])
-      expect(await memory.rules()).toEqual([])
-    },
-  )
+  it.each([
+    [edit('/shop/cart.ts')],
+    ["sed -i 's/a/b/' cart.ts"],
+    ['git -C web checkout main'],
+    ["python3 -c 'patch_cart()'"],
+    ['patch -p1 -i cart.diff'],
+  ])('is not learned across %j', async (change) => {
+    const memory = await shop()
+    for (const _ of [1, 2]) await cure(memory, REFUSED, ['just cache', change])
+    expect(await memory.rules()).toEqual([])
+  })
 
   it('is not learned from a failed assertion, or while the call still fails', async () => {
     const memory = await cured('AssertionError: expected the total to be 12\n1 failed')
@@ -58,6 +61,64 @@ describe('a remedy', () => {
       await session.works('just demo')
     }
     expect(await memory.rules()).toEqual([])
+  })
+
+  it.each([
+    [
+      'psycopg2.OperationalError: connection to server at "db" (10.0.0.2), port 5432 failed: Connection refused',
+      ['dial tcp [::1]:5432: connect: connection refused', "Error: P1001: Can't reach database server at `db:5432`"],
+      ['dial tcp [::1]:8080: connect: connection refused', '✓ retries on ECONNREFUSED 127.0.0.1:5432\n1 failed'],
+    ],
+    [
+      '    except OSError: pass\nE   RuntimeError: the price list is stale\n1 failed',
+      [
+        '--- FAIL: TestCart\n    cart_test.go:9: the price list is stale',
+        "thread 'main' panicked at src/cart.rs:4:1:\nthe price list is stale",
+        "cart.rb:3:in `load': the price list is stale (RuntimeError)",
+        'web-1  | Error: the price list is stale',
+        'the price list is stale\nmake: *** [demo] Error 1',
+      ],
+      ['    except OSError: pass\nE   RuntimeError: the tax table is stale\n1 failed'],
+    ],
+    [
+      "FileNotFoundError: [Errno 2] No such file or directory: '/shop/data/prices.csv'",
+      ["Error: ENOENT: no such file or directory, open 'data/prices.csv'"],
+      ["Error: ENOENT: no such file or directory, open 'data/taxes.csv'"],
+    ],
+    [
+      "Error: Cannot find module '/shop/core/dist/index.js'",
+      [],
+      ["Error: Cannot find module '/shop/ui/dist/index.js'"],
+    ],
+    ["ModuleNotFoundError: No module named 'cart.utils'", [], ["ModuleNotFoundError: No module named 'tax.utils'"]],
+    ['Error: Request failed with status code 401', [], ['Error: Request failed with status code 403']],
+  ])('for %j covers its other wordings, and no other error', async (error, same, others) => {
+    const memory = await cured(error)
+    const covered: string[] = []
+    for (const each of [error, ...same, ...others]) if (await remedyFor(memory, each)) covered.push(each)
+    expect(covered).toEqual([error, ...same])
+  })
+
+  it.each([
+    ['docker compose -f dev.yml up -d', 'docker compose -f dev.yml up -d'],
+    ['npm run test:setup', 'npm run test:setup'],
+    ['npx prisma migrate deploy', 'npx prisma migrate deploy'],
+    ['kill 4312', 'kill …'],
+    ['bin/rails db:drop db:create', undefined],
+    ['make deploy', undefined],
+  ])('with the step %j is offered as %j', async (step, offered) => {
+    expect(await remedyFor(await cured(REFUSED, [step]), REFUSED)).toBe(offered)
+  })
+
+  it('is not withdrawn because another module is missing after it', async () => {
+    const noModule = (name: string) => `ModuleNotFoundError: No module named '${name}'`
+    const memory = await shop()
+    await cure(memory, noModule('yaml'), ['pip install pyyaml'])
+    const session = inShop(memory)
+    await session.fails('just test', noModule('yaml'))
+    await session.works('pip install pyyaml')
+    await session.fails('just test', noModule('toml'))
+    expect(await memory.recall(noModule('yaml'))).toMatchObject([{ fix: { use: 'pip install pyyaml' } }])
   })
 
   it('keeps the folder of a step, and leaves out its secrets', async () => {
@@ -96,7 +157,7 @@ describe('a remedy', () => {
 
   it('is found by recall, and from an error in a prompt', async () => {
     const memory = await cured(REFUSED)
-    const [remedy] = await memory.recall('econnrefused 6379')
+    const [remedy] = await memory.recall('econnrefused')
     expect(remedy).toMatchObject({ kind: 'remedy', text: expect.stringContaining('`just cache && just warm`') })
     const pasted = 'The demo dies with "Error: connect ECONNREFUSED 127.0.0.1:6379". Why?'
     expect(await memory.context(pasted)).toEqual({ text: expect.stringContaining(remedy.text), ids: [remedy.id] })

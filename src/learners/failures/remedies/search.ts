@@ -7,8 +7,9 @@ import { remedySentence } from '../advice.js'
 import { type Fix, type KnownFix, offeredFix, publicFix } from '../fix/fix.js'
 import { REMEDIES, type Rule } from '../rules/rule.js'
 import { storedRules } from '../rules/storage.js'
+import { knownErrorsIn } from './known-errors.js'
 import { offeredRemedy } from './remedy.js'
-import { namedSignatures, normalise } from './signature.js'
+import { MAX_SIGNATURE_CHARS, normalise } from './signature.js'
 
 /** The steps that have cured an error, as `recall` gives them beside items. */
 export interface Remedy {
@@ -28,7 +29,8 @@ export interface Remedy {
 
 /** An error is at the start or the end of what is pasted. */
 const END_CHARS = 10_000
-const MIN_QUERY_WORDS = 2
+/** One word is enough only if it is as long as `ECONNREFUSED` or `migrations`. */
+const MIN_LONE_WORD_CHARS = 8
 
 /** Those whose error the text contains. With `byWords`, also those that have all the words of a short query. */
 export async function findRemedies(data: ScopeStore, given: string, { byWords = false } = {}): Promise<Remedy[]> {
@@ -37,11 +39,11 @@ export async function findRemedies(data: ScopeStore, given: string, { byWords = 
   const text = stripVTControlCharacters(
     given.length > 2 * END_CHARS ? `${given.slice(0, END_CHARS)}\n${given.slice(-END_CHARS)}` : given,
   )
-  const [named, normal, words] = [[...namedSignatures(text)], normalise(text), byWords ? wordsOfName(text) : []]
+  const [named, normal, words] = [[...knownErrorsIn(text)], normalise(text), byWords ? wordsOfName(text) : []]
   const fixFor = (rule: Rule): KnownFix | undefined => {
     const signature = named.find((each) => each.text === rule.part.name)
     if (signature) return offeredRemedy(rule, signature)
-    return normal.includes(rule.part.name) || hasWords(rule, words) ? offeredRemedy(rule, {}) : undefined
+    return containsWhole(normal, rule.part.name) || hasWords(rule, words) ? offeredRemedy(rule, {}) : undefined
   }
   const found = rules.flatMap((rule) => {
     const fix = fixFor(rule)
@@ -50,9 +52,16 @@ export async function findRemedies(data: ScopeStore, given: string, { byWords = 
   return found.sort((a, b) => b.fix.worked - a.fix.worked).map(({ rule, fix }) => toRemedy(data.scope, rule, fix))
 }
 
+/** An error about `cart` is not in one about `cart_items`. */
+function containsWhole(text: string, error: string): boolean {
+  const [, ...rests] = text.split(error)
+  return rests.some((rest) => error.length >= MAX_SIGNATURE_CHARS || !/^\w/.test(rest))
+}
+
 /** An application's error may hold a customer's data, so it is found only by a caller that has all of it. */
 function hasWords({ part, last, fixes }: Rule, words: readonly string[]): boolean {
-  if (last.confidential || words.length < MIN_QUERY_WORDS) return false
+  const isSpecific = words.length > 1 || (words[0] ?? '').length >= MIN_LONE_WORD_CHARS
+  if (last.confidential || !isSpecific) return false
   const known = wordsOfName(`${part.name} ${last.error} ${offeredFix(fixes)?.use ?? ''}`)
   return words.every((word) => known.includes(word))
 }

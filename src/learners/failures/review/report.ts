@@ -140,6 +140,7 @@ function isOneOffMismatch({ cause, sessions }: Rule): boolean {
 
 function repairOf({ culprit: { kind, name }, class: verdict, fix }: RuleView): string | undefined {
   if (verdict === 'precondition') return fix?.use && `Run \`${fix.use}\` as part of setting up a checkout.`
+  if (kind === 'error') return fix?.use && `Make whatever meets it run \`${fix.use}\` first.`
   if (verdict === 'permission') return 'Grant the permission, or tell agents that this is off limits.'
   if (kind === 'program') return `Install \`${name}\`${fix?.use ? `, or make it run \`${fix.use}\`` : ''}.`
   if (kind === 'module') return `Install \`${name}\`.`
