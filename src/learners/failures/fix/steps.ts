@@ -1,5 +1,6 @@
 // The steps between a failure and the same call passing, which may be what it needed. Pure.
 
+import { posix } from 'node:path'
 import { CHANGES, type Family, type ParsedCall, type Step } from '../../../calls/part.js'
 import { isPlainWord, quote } from '../../../calls/shell/quote.js'
 import { OMITTED, sqlStructure } from '../../../calls/structure.js'
@@ -10,7 +11,7 @@ import { comparable, wordsToCompare } from './words.js'
 
 /** A step that worked after a failure. */
 export interface DoneStep {
-  /** As it could be run again, from the top of the checkout. An edit has none. */
+  /** As it could be run again, from the top of the checkout. An edit has none, nor a command whose input is not known. */
   text?: string
   isTool?: boolean
   installs?: boolean
@@ -35,14 +36,17 @@ const INTERPRETER = /^(?:python[\d.]*|node|ruby|perl|bun)$/
 const INLINE_CODE = /^(?:-[a-z]{0,3}[ce]|-p?i\S*|--eval)$/
 /** A task of such a name wipes data or changes what others use. */
 const DRASTIC = /^(?:drop|reset|wipe|nuke|flush\w*|clean|purge|deploy|publish|release|apply)$/i
+const FEEDERS = new Set(['cat', 'lsof', 'pgrep'])
+const INPUT_FILE = / < ?([\w./-]{1,200})/
 const BOOKKEEPING = /^(?:git (?:-C \S+ )?(?:add|commit|push)|gh)\b/
 
 /** The steps of a call that could have cured a failure of this family and cause. */
 export function stepsDone(
   failed: { family: Family; cause: CauseName },
-  { family }: ParsedCall,
+  parsed: ParsedCall,
   steps: readonly Step[],
 ): DoneStep[] {
+  const { family } = parsed
   return steps.flatMap((step): DoneStep[] => {
     // A plan or a search is no cure for a command. But a tool that only reads may be the one that has to come first.
     if (family === 'json') {
@@ -57,7 +61,7 @@ export function stepsDone(
     const isAboutGit = failed.cause === 'branch-state'
     if (family === 'file' || isEdit(step) || (MOVES_SOURCE.test(line) && !isAboutGit)) return [{}]
     if (BOOKKEEPING.test(line) && !isAboutGit && failed.cause !== 'unprepared') return []
-    const text = family === 'sql' ? sqlStructure(line) : commandText(words, step)
+    const text = family === 'sql' ? sqlStructure(line) : commandText(step, parsed)
     return [{ text, installs: step.changes.includes(CHANGES.packages), risk: riskOf(words, step) }]
   })
 }
@@ -104,9 +108,24 @@ function riskOf(words: string[], { destructive }: Step): string | undefined {
   return removedSafeguard([], words) ?? (isDrastic ? `runs ${drastic ?? words[0]}` : undefined)
 }
 
-function commandText(words: string[], { folder = '.' }: Step): string {
+/** A command with its folder and its input. What other programs pipe into it may be a password, so it gets no text. */
+function commandText(step: Step, { steps, text }: ParsedCall): string | undefined {
+  const before = steps.slice(0, steps.indexOf(step))
+  const feeders = before.slice(before.findLastIndex(({ role }) => role !== 'piped') + 1)
+  if (!feeders.every(({ words }) => FEEDERS.has(words[0] ?? ''))) return undefined
+  const file = INPUT_FILE.exec(text)?.[1]
+  const isRedirected =
+    file &&
+    !step.words.includes(file) &&
+    step.parts.some(({ kind, name }) => kind === 'path' && name.endsWith(posix.basename(file)))
+  const command = [...feeders, step].map(wordsText).join(' | ') + (isRedirected ? ` < ${file}` : '')
+  const { folder = '.' } = step
+  return folder === '.' ? command : `(cd ${quote(folder)} && ${command})`
+}
+
+function wordsText(step: Step): string {
+  const words = comparable(wordsToCompare(step, 'shell'))
   // A process has another id each time.
   const lasting = words[0] === 'kill' ? words.map((word) => (/^\d+$/.test(word) ? OMITTED : word)) : words
-  const command = lasting.map((word) => (isPlainWord(word.replace(OMITTED, '_')) ? word : quote(word))).join(' ')
-  return folder === '.' ? command : `(cd ${quote(folder)} && ${command})`
+  return lasting.map((word) => (isPlainWord(word.replace(OMITTED, '_')) ? word : quote(word))).join(' ')
 }
