@@ -29,7 +29,8 @@ export async function findSimilarPath(
   const isSameSort = (path: string): boolean =>
     !TAKES_FOLDERS.test(words[0] ?? '') || !posix.extname(path) === !posix.extname(missing)
   // A path that the command has written already would be read from the same wrong folder again.
-  const others = [...siblings, ...moved].filter((path) => path !== missing && !words.includes(path) && isSameSort(path))
+  const isWritten = (path: string): boolean => words.includes(path) || missing === `${path}/${path}`
+  const others = [...siblings, ...moved].filter((path) => path !== missing && !isWritten(path) && isSameSort(path))
   const alike = others.filter((path) => pathLikeness(missing, path) > ALIKE)
   const gone = (await storedRules(data).about(alike.map((path) => partKey('path', path)))).filter(isLive)
   const present = alike.filter((path) => !gone.some((rule) => identityOf(rule.part) === path))

@@ -1,6 +1,7 @@
 // The steps between a failure and the same call passing, which may be what it needed. Pure.
 
 import { posix } from 'node:path'
+import { wordsOfName } from '../../../calls/family.js'
 import { CHANGES, type Family, type ParsedCall, type Step } from '../../../calls/part.js'
 import { isPlainWord, quote } from '../../../calls/shell/quote.js'
 import { OMITTED, sqlStructure } from '../../../calls/structure.js'
@@ -36,6 +37,8 @@ const INTERPRETER = /^(?:python[\d.]*|node|ruby|perl|bun)$/
 const INLINE_CODE = /^(?:-[a-z]{0,3}[ce]|-p?i\S*|--eval)$/
 /** A task of such a name wipes data or changes what others use. */
 const DRASTIC = /^(?:drop|reset|wipe|nuke|flush\w*|clean|purge|deploy|publish|release|apply)$/i
+/** In the name of a tool, such as a language server's, that changes code. */
+const EDITING_VERB = /^(?:edit|replace|insert|rename|patch|refactor)$/
 const FEEDERS = new Set(['cat', 'lsof', 'pgrep'])
 const INPUT_FILE = / < ?([\w./-]{1,200})/
 const BOOKKEEPING = /^(?:git (?:-C \S+ )?(?:add|commit|push)|gh)\b/
@@ -50,6 +53,8 @@ export function stepsDone(
   return steps.flatMap((step): DoneStep[] => {
     // A plan or a search is no cure for a command. But a tool that only reads may be the one that has to come first.
     if (family === 'json') {
+      if (failed.family === 'shell' && wordsOfName(step.words[0] ?? '').some((word) => EDITING_VERB.test(word)))
+        return step.readOnly ? [] : [{}]
       const counts = failed.family === 'json' && (!step.readOnly || failed.cause === 'out-of-order')
       return counts
         ? [{ text: step.words[0], isTool: true, risk: step.destructive ? `calls ${step.words[0]}` : undefined }]

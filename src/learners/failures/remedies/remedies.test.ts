@@ -45,6 +45,7 @@ describe('a remedy', () => {
     [edit('/shop/cart.ts')],
     ["sed -i 's/a/b/' cart.ts"],
     ['git -C web checkout main'],
+    [{ tool: 'mcp__code__replace_symbol', input: { symbol: 'total' } }],
     ["python3 -c 'patch_cart()'"],
     ['patch -p1 -i cart.diff'],
   ])('is not learned across %j', async (change) => {
