@@ -36,7 +36,7 @@ export async function loadRecurringFailures(
   const top = findRepository(cwd)?.root ?? cwd
   const isHere = ({ scope }: RuleView): boolean => scope === memory.scope
   return costliest
-    .filter((rule) => scopes.includes(rule.scope) && !rule.muted && isRecurring(rule))
+    .filter((rule) => scopes.includes(rule.scope) && !rule.muted && isRecurring(rule) && !isHostsOwnCheck(rule))
     .filter((rule) => !(isHere(rule) && hasAppeared(rule, top)))
     .map((rule) => ({
       rule,
@@ -49,6 +49,11 @@ export async function loadRecurringFailures(
 
 function isRecurring(rule: RuleView): boolean {
   return rule.sessions >= MIN_SESSIONS[isMissingPath(rule) ? 'path' : 'other']
+}
+
+/** The host's error already tells the agent to read the file, and its owner can do nothing more. */
+function isHostsOwnCheck({ culprit, fix }: RuleView): boolean {
+  return culprit.kind === 'order' && fix?.use === undefined
 }
 
 function isMissingPath(rule: RuleView): boolean {

@@ -107,6 +107,22 @@ describe('a class of SQL mistake', () => {
     expect(await heldAmong(memory, queries)).toEqual([])
   })
 
+  it('is not mended by a value that gained its quotes', async () => {
+    const session = agent(await openMemory())
+    await session.fails(sql('SELECT TOP 5 id FROM carts WHERE owner = Zoltan'), 'near "5": syntax error')
+    await session.works(sql("SELECT id FROM carts WHERE owner = 'Zoltan'"))
+    expect(messageOf(await session.advice(sql('SELECT TOP 3 id FROM orders')))).toMatch(/^(?!.*Zoltan).*held/)
+  })
+
+  it('is a column left out, whatever the role', async () => {
+    const memory = await openMemory()
+    const insert = (query: string) => ({ tool: 'sql', input: { query, role: 'app' } })
+    const session = agent(memory)
+    await session.fails(insert('INSERT INTO carts (id) VALUES (1)'), 'NOT NULL constraint failed: carts.shop_id')
+    await session.works(insert('INSERT INTO carts (id, shop_id) VALUES (1, 2)'))
+    expect((await memory.context('Hello', { tables: ['carts'] }))?.text).toContain('shop_id')
+  })
+
   it('is no guess where the tables can be inspected', async () => {
     const session = agent(await openMemory())
     await session.works(sql('SELECT 1 FROM cart, refund'))
@@ -238,6 +254,18 @@ describe('a class of API mistake', () => {
     const advice = await agent(memory).advice(get('/v2/cart/9'))
     expect(advice).toMatchObject({ action: 'hold', fix: { use: 'GET /v2/carts/{id}' } })
     expect(JSON.stringify(advice)).not.toContain('4411')
+  })
+
+  it("shows nobody a name in another caller's route", async () => {
+    const memory = await openMemory()
+    const session = agent(memory)
+    await session.fails(get('/order/12'), 'Not Found', { code: '404' })
+    await session.works(get('/zoltan/orders/12'))
+    await session.fails(get('/zoltan/cart/12'), 'Not Found', { code: '404' })
+    expect(await session.fixFor(get('/order/13'))).toMatchObject({ use: 'GET /…/orders/{id}' })
+    const other = memory.with({ source: 'other', role: 'agent' })
+    const rules = await other.rules()
+    expect(JSON.stringify([rules, await Promise.all(rules.map(({ id }) => other.why(id)))])).not.toContain('zoltan')
   })
 
   it('is a call before the tool that it needs', async () => {

@@ -1,16 +1,8 @@
 // Decides how an event changes a rule. Pure: each function returns a new rule, which `fold.ts` saves.
 
-import { describeStructure, parseCall } from '../../calls/parse.js'
-import { CHANGES } from '../../calls/part.js'
-import {
-  type CallEvent,
-  type LedgerEvent,
-  LOCAL_SOURCE,
-  type ProbeEvent,
-  type RuleControlEvent,
-} from '../../events/events.js'
+import { describeStructure } from '../../calls/parse.js'
+import { type LedgerEvent, LOCAL_SOURCE, type ProbeEvent, type RuleControlEvent } from '../../events/events.js'
 import type { TrustEvidence } from '../../ledger/ledger.js'
-import type { UnparsedEvent } from '../../store/tables/events.js'
 import type { AnalysedCall, RuleTarget } from './analyse.js'
 import { CAUSES, isConfidential } from './classify/causes.js'
 import type { Classification, FailureDiagnosis } from './classify/classify.js'
@@ -49,14 +41,6 @@ export interface TargetState {
 const MAX_CALLS = 6
 /** A code is shown to other callers, and a tool may put anything in that field. */
 const ERROR_CODE = /^(?:[A-Za-z_.]{1,50}\d{0,5}|\d[\dA-Z]{0,4})$/
-/** Bounds the work that a late failure costs. */
-const MAX_CALLS_PER_WORD = 25
-/** The word that most calls with such a change have in them. */
-const WORD_FOR_CHANGE: Record<string, string> = {
-  [CHANGES.packages]: 'install',
-  [CHANGES.programs]: 'install',
-  [CHANGES.scripts]: 'package.json',
-}
 
 /** What a call does to the rules that it affects. The update for its own failure, if it has one, comes last. */
 export function learnFromCall(rules: Rule[], call: AnalysedCall, known: TargetState): RuleUpdate[] {
@@ -96,6 +80,7 @@ function applyFailure(
   const { at, event, parsed } = call
   const match = { rule: before, part: subject.part, step: subject.step }
   const update = recordObservation(match, call, { what: 'failed', at, event: event.seq })
+  const missing = call.signature?.subject
   const canBeIntermittent = call.config.intermittentClasses.includes(CAUSES[failure.cause].class)
   const rule: Rule = {
     ...update.rule,
@@ -110,6 +95,8 @@ function applyFailure(
     calls: [...before.calls.filter((key) => key !== parsed.exact.key), parsed.exact.key].slice(-MAX_CALLS),
     ...(at < before.firstAt && { firstAt: at }),
     sessions: before.sessions + (call.session === before.last.session ? 0 : 1),
+    // Steps that supplied one module are no fix when the same command lacks another.
+    fixes: before.fixes.filter(({ cured }) => !cured || !missing || cured.includes(missing)),
     lostMs: before.lostMs + (event.result.durationMs ?? 0),
   }
   return { ...update, rule }
@@ -140,30 +127,6 @@ export function changesMade({ parsed, classification }: AnalysedCall): string[] 
   const mayHaveRun = parsed.family === 'shell' && !failure?.blame?.step ? parsed.steps.slice(0, -1) : []
   const steps = classification.class === 'ok' ? parsed.steps : [...proven, ...mayHaveRun]
   return steps.flatMap(({ changes }) => changes)
-}
-
-/** Of the calls after a failure, given newest first, the `seq`s of those that may bear on its rule, oldest first. */
-export function callsToCompare({ part }: Rule, later: UnparsedEvent[]): number[] {
-  const [longest = ''] = (part.name.match(/[\p{L}\p{N}]+/gu) ?? []).toSorted((a, b) => b.length - a.length)
-  const words = new Set([longest, ...(part.restsOn ?? []).flatMap((change) => WORD_FOR_CHANGE[change] ?? [])])
-  const searches = [...words].map((word) => ({ word, left: MAX_CALLS_PER_WORD }))
-  const found: number[] = []
-  for (const { seq, body } of later) {
-    const hits = searches.filter(({ word, left }) => left > 0 && hasWord(body, word))
-    for (const search of hits) search.left--
-    if (hits.length > 0) found.unshift(seq)
-  }
-  return found
-}
-
-/** Only the words that a call is parsed into count, since pruning may drop any others. */
-function hasWord(body: string, word: string): boolean {
-  // These two tests only spare most calls the parsing that follows each.
-  if (!body.includes(word)) return false
-  const { call }: CallEvent = JSON.parse(body)
-  if (!JSON.stringify([call.tool, call.input]).includes(word)) return false
-  const { text, steps } = parseCall(call, { checkouts: [] })
-  return text.includes(word) || steps.some(({ words }) => words.some((each) => each.includes(word)))
 }
 
 /** Adds an outcome to a rule's history, and scores it as right or wrong if the rule had predicted a failure. */

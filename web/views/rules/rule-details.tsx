@@ -61,12 +61,16 @@ export function RuleDetails({ rule }: { rule: RuleExplanation }): VNode {
       <Figures>
         <Figure name="Failures" value={number(rule.failures)} note={`in ${count(rule.sessions, 'session')}`} />
         <Figure name="Calls lost" value={number(costOf(rule))} note={`${number(rule.lostCalls)} on the way to a fix`} />
-        <Figure
-          name="Predictions right"
-          value={record.predicted > 0 ? `${number(record.right)} of ${number(record.predicted)}` : '–'}
-          note={record.predicted > 0 ? `${number(record.wrong)} wrong` : 'none made yet'}
-        />
-        <Figure name="Confidence" value={percent(rule.confidence)} note="in a new session" />
+        {rule.culprit.kind !== 'error' && (
+          <>
+            <Figure
+              name="Predictions right"
+              value={record.predicted > 0 ? `${number(record.right)} of ${number(record.predicted)}` : '–'}
+              note={record.predicted > 0 ? `${number(record.wrong)} wrong` : 'none made yet'}
+            />
+            <Figure name="Confidence" value={percent(rule.confidence)} note="in a new session" />
+          </>
+        )}
       </Figures>
       <Timeline evidence={rule.evidence} scope={rule.scope} />
       <OtherFixes rule={rule} />

@@ -145,6 +145,7 @@ const ABOUT_SCHEMA = new Set<CauseName>([
   'no-table',
   'no-column',
   'no-function',
+  'column-required',
   'syntax',
   'untranslatable',
 ])

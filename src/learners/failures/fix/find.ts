@@ -57,7 +57,7 @@ export function followOpenFailures(
       evidence.push({ rule, fix, event: event.seq, lostCalls: since })
     }
   }
-  if (target) open.push(openFailure(call, target))
+  if (target) open.push({ ...openFailure(call, target), missing: call.signature?.subject })
   return { open: open.slice(Math.max(0, open.length - call.config.maxOpenFailures)), evidence }
 }
 
@@ -106,7 +106,7 @@ function neededFirst(open: OpenFailure): FoundFix | undefined {
     ['precondition', 'unknown', 'missing'].includes(CAUSES[open.cause].class) || open.cause === 'not-executable'
   const own = open.family === 'json' ? open.words[0] : open.words.join(' ')
   const others = open.done.filter(({ text }) => text !== own)
-  return mayNeedStep ? fixFromSteps(others, open.cause) : undefined
+  return mayNeedStep ? fixFromSteps(others, open.cause, open.missing) : undefined
 }
 
 function relate(open: OpenFailure, parsed: ParsedCall, step: Step, diff: Diff): FoundFix | undefined {

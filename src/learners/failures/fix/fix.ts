@@ -41,7 +41,7 @@ export interface SeenFix extends Fix {
   steps?: string[]
   /** It is one of several tools that do the same job, so another that worked is no rival. */
   interchangeable?: boolean
-  /** For a remedy: hashes of the first few tables or modules whose absence it has cured. */
+  /** Hashes of the first few tables or modules whose absence its steps have cured. Absent if they are good for any. */
   cured?: string[]
 }
 
@@ -79,7 +79,7 @@ export function withFix(fixes: readonly KnownFix[], seen: SeenFix, event: number
         ...known,
         ...(keepsSteps(known, seen) ? {} : seen),
         wrote: known.wrote || seen.wrote,
-        cured: seen.cured && [...new Set([...(known.cured ?? []), ...seen.cured])].slice(0, MAX_CURED),
+        cured: known.cured && [...new Set([...known.cured, ...(seen.cured ?? [])])].slice(0, MAX_CURED),
         event,
         support: known.support + seen.support,
         worked: known.worked + 1,

@@ -15,6 +15,8 @@ export interface OpenFailure {
   part: Pick<Part, 'kind' | 'key' | 'name' | 'quoted' | 'owner'>
   /** For a call that came too early: the key of the part that it will have when it is made again. */
   subject?: string
+  /** A hash of the table or module that its error named. */
+  missing?: string
   /** The keys of the parts that it was refused for lacking. */
   unless?: string[]
   /** The failed step: its words, the keys of its parts, and whether it was read-only. */

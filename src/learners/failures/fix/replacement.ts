@@ -2,6 +2,7 @@ import { posix } from 'node:path'
 import { identityOf, type Part, type Step, writtenName } from '../../../calls/part.js'
 import { ALTERNATIVES, FILE_MOVERS } from '../../../calls/shell/programs.js'
 import { KEYWORDS } from '../../../calls/sql/tokens.js'
+import { OMITTED } from '../../../calls/structure.js'
 import type { FoundFix } from './fix.js'
 import type { OpenFailure } from './open-failure.js'
 import {
@@ -70,7 +71,16 @@ function otherForm(open: OpenFailure, step: Step, { removed, added, overlap }: D
       ? overlap >= SAME_CALL || removed.length === 1
       : ids(removed).some((id) => ids(added).includes(id)) &&
         nameLikeness(resource(open.part.name) ?? '', resource(part.name) ?? '') >= ALIKE
-  return isSameRequest ? { kind: 'replace', use: part.name, key: part.key } : undefined
+  const use = kind === 'route' ? withoutNewNames(part.name, open.part.name) : part.name
+  return isSameRequest ? { kind: 'replace', use, key: part.key } : undefined
+}
+
+/** A word of a route may be a customer's name, so only those like one of the route that failed are shown. */
+function withoutNewNames(route: string, failed: string): string {
+  const names = failed.split(/[/ ]/)
+  const isShown = (name: string): boolean =>
+    /^(?:api|v[\d.]+|\{id\})$/.test(name) || names.some((other) => nameLikeness(name, other) >= MISSPELT)
+  return route.replace(/(?<=[/ ])[^/ ]+/g, (name) => (isShown(name) ? name : OMITTED))
 }
 
 function otherProgram(open: OpenFailure, step: Step, { hunks, kept }: Diff): FoundFix | undefined {
@@ -182,19 +192,21 @@ function withoutPart(open: OpenFailure, step: Step, diff: Diff): FoundFix | unde
       ? step.parts.some((part) => part.kind === 'command' && open.keys.includes(part.key))
       : step.words[0] === open.words[0]
   if (!DROPPABLE.has(kind) || !sameCommand || diff.overlap < SAME_CALL) return undefined
-  if (kind === 'construct') return otherSyntax(diff)
+  if (kind === 'construct') return otherSyntax(name, diff)
   const stillThere = kind === 'type' && step.parts.some((part) => part.kind === 'field' && part.name === name)
   return stillThere ? undefined : { kind: 'drop', drop: name }
 }
 
 /** `LIMIT` for `TOP`, `LIKE` for `ILIKE`, or a name in quotes. */
-function otherSyntax({ added, removed }: Diff): FoundFix | undefined {
+function otherSyntax(construct: string, { added, removed }: Diff): FoundFix | undefined {
   const distinct = (words: string[]): string[] => [...new Set(words.filter((word) => !/^\d/.test(word)))]
   const [use, ...more] = distinct(added)
   if (more.length > 0) return undefined
+  // Any other word that gained quotes may be a value.
+  const isQuoted = (word: string): boolean =>
+    /^["`]/.test(word) && construct.toLowerCase().split(' ').includes(word.slice(1, -1).toLowerCase())
   // Any other name is another request.
-  const isSyntax =
-    use !== undefined && (KEYWORDS.has(use.toLowerCase()) || removed.includes(use.slice(1, -1)) || /^cast$/i.test(use))
+  const isSyntax = use !== undefined && (KEYWORDS.has(use.toLowerCase()) || isQuoted(use) || /^cast$/i.test(use))
   if (use) return isSyntax ? { kind: 'replace', use } : undefined
   return { kind: 'drop', drop: distinct(removed).join(' ') }
 }

@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path'
 import { wordsOfName } from '../../../calls/family.js'
-import { CHANGES, type Family, type ParsedCall, type Step } from '../../../calls/part.js'
+import { CHANGES, type Family, type ParsedCall, partKey, type Step } from '../../../calls/part.js'
 import { isPlainWord, quote } from '../../../calls/shell/quote.js'
 import { OMITTED, sqlStructure } from '../../../calls/structure.js'
 import { CAUSES, type CauseName } from '../classify/causes.js'
@@ -15,7 +15,8 @@ export interface DoneStep {
   /** As it could be run again, from the top of the checkout. An edit has none, nor a command whose input is not known. */
   text?: string
   isTool?: boolean
-  installs?: boolean
+  /** It installs the packages that it names, or all that the project lists. */
+  installs?: 'named' | 'all'
   /** The safeguard that it switches off. */
   risk?: string
 }
@@ -67,7 +68,7 @@ export function stepsDone(
     if (family === 'file' || isEdit(step) || (MOVES_SOURCE.test(line) && !isAboutGit)) return [{}]
     if (BOOKKEEPING.test(line) && !isAboutGit && failed.cause !== 'unprepared') return []
     const text = family === 'sql' ? sqlStructure(line) : commandText(step, parsed)
-    return [{ text, installs: step.changes.includes(CHANGES.packages), risk: riskOf(words, step) }]
+    return [{ text, installs: installsOf(step), risk: riskOf(words, step) }]
   })
 }
 
@@ -79,8 +80,11 @@ export function textsOf(done: readonly DoneStep[]): string[] {
   return done.flatMap(({ text }) => text ?? [])
 }
 
-/** The fix that these steps make, if the call passed after them. One sighting is enough only for a single evident step. */
-export function fixFromSteps(done: readonly DoneStep[], cause: CauseName): FoundFix | undefined {
+/**
+ * The fix that these steps make, if the call passed after them. One sighting is enough only for a single evident step.
+ * `missing` is the hash of the table or module that the error named.
+ */
+export function fixFromSteps(done: readonly DoneStep[], cause: CauseName, missing?: string): FoundFix | undefined {
   const verdict = CAUSES[cause].class
   const installs = done.filter((step) => step.installs)
   const lacksPackage = cause === 'dependencies' || verdict === 'missing'
@@ -90,7 +94,13 @@ export function fixFromSteps(done: readonly DoneStep[], cause: CauseName): Found
   if (hasEdit(needed) || steps.length === 0 || steps.length > MAX_STEPS || use.length > MAX_STEPS_CHARS)
     return undefined
   const isEvident = steps.length === 1 && ['precondition', 'missing', 'permission'].includes(verdict)
-  return { kind: 'before', use, steps, risk: needed.find(({ risk }) => risk)?.risk, loose: !isEvident }
+  const cured = missing === undefined || needed.every((step) => step.installs === 'all') ? undefined : [missing]
+  return { kind: 'before', use, steps, cured, risk: needed.find(({ risk }) => risk)?.risk, loose: !isEvident }
+}
+
+function installsOf({ changes }: Step): DoneStep['installs'] {
+  if (!changes.includes(CHANGES.packages)) return undefined
+  return changes.some((change) => change.startsWith(partKey('program', ''))) ? 'named' : 'all'
 }
 
 /** A test or a linter changes nothing that another call needs, unless it repairs what it finds or sets something up. */

@@ -66,9 +66,8 @@ function hasPassed({ commands }: UncuredError, { parsed, classification }: Analy
 
 function cureOf(error: UncuredError, { event, parsed }: AnalysedCall): RemedyEvidence[] {
   if (error.done.length === 0) return [{ error, unaided: true }]
-  const found = fixFromSteps(error.done, error.cause)
-  const cured = error.subject === undefined ? undefined : [error.subject]
-  return found ? [{ error, fix: seenFix({ ...found, cured }, exampleOf(event.call, parsed)) }] : []
+  const found = fixFromSteps(error.done, error.cause, error.subject)
+  return found ? [{ error, fix: seenFix(found, exampleOf(event.call, parsed)) }] : []
 }
 
 /** The step that is blamed, else those that could have failed, less the `cd` and `tail` around them. */

@@ -152,6 +152,16 @@ describe('a remedy', () => {
     expect(await remedyFor(memory, REFUSED)).toBeUndefined()
   })
 
+  it.each([
+    ['npm ci', 'npm ci'],
+    ['npm install left-pad', undefined],
+    ['npm run build', undefined],
+  ])('of %j for one module is, for another, %j', async (step, offered) => {
+    const memory = await shop()
+    await cure(memory, "Error: Cannot find module 'left-pad'", [step])
+    expect(await remedyFor(memory, "Error: Cannot find module 'right-pad'", 'just test')).toBe(offered)
+  })
+
   it('waits for approval if a step deletes something', async () => {
     const memory = await cured(REFUSED, ['rm -rf .cache'])
     expect(await remedyFor(memory, REFUSED)).toBeUndefined()

@@ -43,8 +43,8 @@ export function withRemedyEvidence(remedy: Rule, evidence: RemedyEvidence, event
 /** The steps to offer for an error, which may name a table or a module that they have not been tried on. */
 export function offeredRemedy({ fixes, muted }: Rule, { subject }: Pick<Signature, 'subject'>): KnownFix | undefined {
   if (muted) return undefined
-  const own = fixes.filter(({ cured = [] }) => subject === undefined || cured.includes(subject))
-  return offeredFix(own) ?? offeredFix(fixes.filter(({ cured = [] }) => cured.length >= GENERAL_AFTER))
+  const own = fixes.filter(({ cured }) => subject === undefined || cured?.includes(subject))
+  return offeredFix(own) ?? offeredFix(fixes.filter(({ cured }) => !cured || cured.length >= GENERAL_AFTER))
 }
 
 function errorPart({ text }: Signature): Part {

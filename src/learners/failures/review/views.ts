@@ -48,7 +48,7 @@ export interface RuleView {
   riskyFix?: Fix & { risk: string }
 }
 
-const VALUE_KINDS = new Set<PartKind>(['argument', 'value', 'option', 'operand'])
+const VALUE_KINDS = new Set<PartKind>(['argument', 'value', 'option', 'operand', 'route'])
 
 /** Who is looking at rules, and when. */
 export interface Viewer {
