@@ -34,6 +34,8 @@ const postgres = {
     'src/learners/knowledge/{model/read-pending,recall/recall}.test.ts',
     'src/integrations/{skill/propose,transcripts/learn}.test.ts',
   ],
+  // These test how errors are read, which is the same on any store.
+  exclude: ['src/learners/failures/{wordings,classify/classify,classify/fuzz,fix/safeguards}.test.ts'],
 }
 
 export default defineConfig({

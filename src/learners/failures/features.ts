@@ -43,7 +43,7 @@ export const FEATURES = {
   blame: { culprit: () => undefined },
   /** A path means the same in every worktree. */
   checkouts: { pathRoots: () => [] },
-  /** A missing folder covers what is inside it. */
+  /** A missing folder covers what is inside it, and a missing table its other spellings. */
   folders: { stepTransforms: [(step) => ({ ...step, parts: step.parts.filter(({ implied }) => !implied) })] },
   /** A missing path that has existed before, or is generated, needs more evidence before it is held. */
   'known-paths': { intermittentClasses: [] },
