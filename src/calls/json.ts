@@ -109,7 +109,8 @@ function leavesOf(value: unknown, path: string, leaves: Leaf[]): Leaf[] {
   return leaves
 }
 
-function typeOf(value: unknown): string {
+/** A value's type as JSON Schema names it. */
+export function typeOf(value: unknown): string {
   if (value === null) return 'null'
   return Array.isArray(value) ? 'array' : typeof value
 }

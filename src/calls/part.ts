@@ -127,6 +127,7 @@ export const CHANGES = {
   workspace: 'any file',
   schema: 'any schema',
   tables: 'any table',
+  definitions: 'any definition',
 } as const
 
 export function partKey(kind: PartKind, identity: string): string {

@@ -7,9 +7,6 @@ import { constructsOf } from './constructs.js'
 import { type References, referencesOf } from './references.js'
 import { isIdentifier, KEYWORDS, quotedName, statementsOf, type Token, tokenize } from './tokens.js'
 
-/** The change that stands for any DDL. */
-export const ANY_DEFINITION = 'any definition'
-
 const SQL_TOOL = /sql|^(?:db|database|postgres|postgresql|pg|mariadb|duckdb|bigquery|snowflake|clickhouse)$/
 const SEARCH_TOOL = /^(?:search|web|docs|grep|ask)$/
 const STATEMENT =
@@ -244,7 +241,7 @@ function schemaChanges(tokens: Token[], suffix: string): string[] {
   const names = new Set(tokens.filter(isIdentifier).map(({ text }) => text))
   return [
     CHANGES.schema,
-    ANY_DEFINITION,
+    CHANGES.definitions,
     ...[...names].flatMap((name) => [definitionKey(name, suffix), rowsKey(name, suffix)]),
   ]
 }

@@ -1,6 +1,7 @@
 // Results for the calls that a framework refuses itself, so that no tool runs. Their wording is one that the error
 // patterns know. It names fields and never values, so that nothing else in a call is blamed by chance.
 
+import { typeOf } from '../../calls/json.js'
 import { parseAlone } from '../../calls/parse.js'
 import type { ResourceVersions, Result } from '../../events/call.js'
 import { isRecord } from '../../events/json.js'
@@ -68,7 +69,7 @@ function describeIssue(issue: JsonObject, input: JsonObject, isFixed: boolean): 
 
 /** Zod also reports a fraction for an integer, and text that it could not coerce, as wrong types. */
 function isWrongType({ code, expected, received, message }: JsonObject, value: unknown): boolean {
-  const type = value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value
+  const type = typeOf(value)
   const wasSeenAsSent = received === undefined ? String(message).endsWith(`received ${type}`) : received === type
   return code === 'invalid_type' && JSON_TYPES.has(String(expected)) && wasSeenAsSent
 }

@@ -159,7 +159,7 @@ function note(id: string, text: string): ActionableAdvice {
   return { action: 'note', id, message: `${NOTE_OPENING} ${text} ${whyHint(id)}` }
 }
 
-function timesOf(count: number): string {
+export function timesOf(count: number): string {
   return count === 1 ? 'once' : `${count} times`
 }
 

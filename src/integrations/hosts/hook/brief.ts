@@ -19,7 +19,6 @@ const SAME_EVERYWHERE = new Set([
   'field',
   'type',
   'format',
-  'route',
   'insert',
   'schema',
 ])
@@ -37,8 +36,7 @@ export async function brief(memory: Memory): Promise<string | undefined> {
 function isWorthSaying(rule: RuleView): boolean {
   const { failures, class: verdict, culprit, machine } = rule
   // A precondition is the state of one checkout.
-  if (!isForEverySession(rule) || failures < 2 || verdict === 'precondition' || culprit.kind === 'lookalike')
-    return false
+  if (!isForEverySession(rule) || failures < 2 || verdict === 'precondition') return false
   if (SAME_EVERYWHERE.has(culprit.kind)) return true
   if (!isThisMachine(machine)) return false
   const isMissingProgram = verdict === 'missing' && culprit.kind === 'program'

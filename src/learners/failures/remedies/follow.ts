@@ -25,11 +25,12 @@ export function followErrors(
       uncured.push(error)
       continue
     }
-    const reached = parsed.steps.findIndex((step) => error.commands.includes(commandHash(parsed, step)))
+    const isRetried = parsed.steps.map((step) => error.commands.includes(commandHash(parsed, step)))
+    const reached = isRetried.indexOf(true)
     const earlier = classification.proven.filter((step) => reached < 0 || parsed.steps.indexOf(step) < reached)
     const done = [...error.done, ...stepsDone(error, parsed, earlier)].slice(0, FIX_WITHIN_CALLS)
     // The call that met the error may write its output to a file, or be code on the command line.
-    const mayEdit = parsed.steps.some((step) => isEdit(step) && !error.commands.includes(commandHash(parsed, step)))
+    const mayEdit = parsed.steps.some((step, at) => isEdit(step) && !isRetried[at])
     // After an edit there is no telling what cured it. A call that failed may still have made one.
     if (hasEdit(done) || mayEdit) continue
     if (error.remedy === remedy) {

@@ -4,7 +4,7 @@ import { wordsOfName } from '../../../calls/family.js'
 import { identityOf, type PartKind } from '../../../calls/part.js'
 import { whyHint } from '../../../events/own-words.js'
 import type { ScopeStore } from '../../../store/transaction.js'
-import { fixSentence } from '../advice.js'
+import { fixSentence, timesOf } from '../advice.js'
 import { isOverruled } from '../candidates.js'
 import { offeredFix } from '../fix/fix.js'
 import { MISSPELT, nameLikeness } from '../fix/similarity.js'
@@ -28,13 +28,16 @@ const RULES_CONSIDERED = 200
 /** The claims of such rules quote values from another session's call. Any word of a route may be a customer's name. */
 const ABOUT_VALUES = new Set<PartKind>(['call', 'shape', 'argument', 'value', 'route'])
 
-/** Whether a rule is of use to any session, and fit to be shown to one. A role's says nothing to a session that may use another. */
+/**
+ * Whether a rule is of use to any session, and fit to be shown to one. A rule about one database role says nothing to a
+ * session that may use another, and one about lookalike names says nothing until there is such a name.
+ */
 export function isForEverySession({ status, culprit, role }: RuleView): boolean {
-  return status === 'active' && role === undefined && !ABOUT_VALUES.has(culprit.kind)
+  return status === 'active' && role === undefined && culprit.kind !== 'lookalike' && !ABOUT_VALUES.has(culprit.kind)
 }
 
 export function briefingLine({ id, claim, failures, fix }: RuleView): string {
-  return `- ${claim} (${failures === 1 ? 'once' : `${failures} times`}). ${fix ? `${fixSentence(fix)} ` : ''}${whyHint(id)}`
+  return `- ${claim} (${timesOf(failures)}). ${fix ? `${fixSentence(fix)} ` : ''}${whyHint(id)}`
 }
 
 /** The active rules about some tools and tables, those that the prompt speaks of first. `scopes` are nearest first. */
@@ -65,7 +68,7 @@ export async function loadRulesAbout(
 
 /** A rule about a shell or a file may be another machine's or another checkout's, which only a call can show. */
 function isAbout({ family, part, last, fixes }: Rule, { tools = [], tables }: AgentSetting): boolean {
-  if ((family !== 'sql' && family !== 'json') || part.kind === 'lookalike') return false
+  if (family !== 'sql' && family !== 'json') return false
   if (family === 'json' || !tables) return tools.includes(last.tool ?? '')
   if (part.kind === 'function' || part.kind === 'construct') return tables.length > 0
   const names = part.among?.tables ?? [part.name, offeredFix(fixes)?.use ?? '']

@@ -1,7 +1,6 @@
 // Adds to a statement the parts that only what is known of its database can give it.
 
-import { type ParsedCall, type Part, part, partKey, writtenName } from '../../../calls/part.js'
-import { ANY_DEFINITION } from '../../../calls/sql/index.js'
+import { CHANGES, type ParsedCall, type Part, part, partKey, writtenName } from '../../../calls/part.js'
 import type { DeepReadonly } from '../../../store/tables/documents.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { schemaLikeness } from '../fix/similar-schema.js'
@@ -29,7 +28,10 @@ function asLookalike(named: Part, known: readonly string[]): Part[] {
   const resembles = (other: string): boolean => schemaLikeness(named, other) >= MISSPELT && !mayBeOtherWord(name, other)
   if (hasName(known, name) || !known.some(resembles)) return []
   return [
-    part('lookalike', `name${named.database?.suffix}`, name, { owner: named.key, invalidatedBy: [ANY_DEFINITION] }),
+    part('lookalike', `name${named.database?.suffix}`, name, {
+      owner: named.key,
+      invalidatedBy: [CHANGES.definitions],
+    }),
   ]
 }
 
