@@ -25,6 +25,8 @@ export interface Call {
   branch?: string
   /** ISO time. Defaults to now. */
   at?: string
+  /** Shadow mode: `check` and `record` give no advice, and what would have been held is only logged. */
+  shadow?: boolean
 }
 
 /** How a call ended. */

@@ -35,6 +35,8 @@ export interface FinishEvent extends InSession {
   type: 'finish'
   rules: string[]
   demands?: Demand[]
+  /** The rules would have held it, but were only logged, and the turn ended. */
+  shadow?: true
 }
 
 /** The agent's context was summarised, so it may no longer know what it was told. */

@@ -21,7 +21,7 @@ export interface EventHeader {
 }
 
 /** A call as the ledger keeps it: bounded and redacted. It names no machine if it ran on the store's own. */
-export type StoredCall = Omit<Call, 'scope' | 'source' | 'at'> & {
+export type StoredCall = Omit<Call, 'scope' | 'source' | 'at' | 'shadow'> & {
   /** It was dated in the future, so its event has the time of its arrival. */
   misdated?: true
 }
@@ -47,6 +47,8 @@ export interface HoldEvent {
   confirmed?: true
   /** For a failure rule of a scope above, whose words are not copied here: hashes of its part and of its fix. */
   inherited?: { culprit: string; fix?: FixMark }
+  /** It was only logged: the call ran, and the agent was told nothing. */
+  shadow?: true
 }
 
 /** A fix without its words: how many there are, and their hash. */

@@ -117,6 +117,12 @@ export function optionalName(name: unknown, field: string): string | undefined {
   return name == null || name === '' ? undefined : acceptName(name, field)
 }
 
+/** Text such as `"false"` from the environment must not switch a flag on. */
+export function optionalFlag(value: unknown, field: string): true | undefined {
+  if (value != null && typeof value !== 'boolean') throw new InputError(`The option ${field} must be true or false.`)
+  return value || undefined
+}
+
 function optionalNumber(value: unknown, field: string): number | undefined {
   if (value == null) return undefined
   if (typeof value !== 'number' || !Number.isFinite(value))

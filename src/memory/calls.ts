@@ -3,10 +3,10 @@
 import { randomUUID } from 'node:crypto'
 import type { Call, Result } from '../events/call.js'
 import { StoreError } from '../events/errors.js'
-import { optionalName } from '../events/intake.js'
+import { optionalFlag, optionalName } from '../events/intake.js'
 import type { Enforcer } from '../learners/enforcement/enforcer.js'
 import { type CallerOptions, type CallerView, callerViewAt } from '../learners/enforcement/questions.js'
-import type { Advice } from '../learners/failures/advice.js'
+import { type Advice, PASS } from '../learners/failures/advice.js'
 import { Checker, type CheckOptions } from '../learners/failures/check.js'
 import { acceptOutcome } from '../learners/failures/classify/kept-output.js'
 import type { LearnerConfig } from '../learners/failures/features.js'
@@ -33,9 +33,10 @@ export function callMethods(context: MemoryContext, config: LearnerConfig, enfor
   const checker = new Checker(context, config)
   const callerOf = (call: Call, options?: CallerOptions): CallerView => options?.caller ?? callerViewAt(context, call)
   const ask =
-    (method: 'check' | 'preview'): CallMethods['check'] =>
+    (asked: 'check' | 'preview'): CallMethods['check'] =>
     async (call, options) => {
       const accepted = acceptCallFor(context, call)
+      const method = optionalFlag(call.shadow, 'shadow') && asked === 'check' ? 'shadow' : asked
       return checker[method](accepted, await enforcer.beforeCall(accepted, callerOf(call, options)), options)
     }
   let session: string | undefined
@@ -50,7 +51,10 @@ export function callMethods(context: MemoryContext, config: LearnerConfig, enfor
       const accepted = acceptCallFor(context, call)
       const result = acceptOutcome(call, accepted.call, given)
       const delivery = optionalName(options?.delivery, 'delivery')
+      const isShadow = optionalFlag(call.shadow, 'shadow')
       const { recorded, results } = await record(context, { ...accepted, result, delivery }, config)
+      // A rule that was never shown has been neither overridden nor heeded, so its record stays as it is.
+      if (isShadow) return { ...recorded, advice: PASS }
       // The outcome is stored by now, so a fault of the store must not make the caller send it again.
       const reminder = await enforcer
         .afterCall(accepted, results, callerOf(call, options), recorded.advice.action === 'pass')

@@ -84,6 +84,11 @@ def ledger(memory, folder):
     return [{"at": line["at"], **line["body"]} for line in lines if line.get("type") == "call"]
 
 
+def shadowed(memory):
+    """How each call that shadow mode would have held then ended, the oldest first."""
+    return [hold.outcome.result for hold in reversed(memory.log(outcome="shadow").holds)]
+
+
 def run_script(source, **options):
     command = [sys.executable, "-c", textwrap.dedent(source)]
     return subprocess.run(command, capture_output=True, text=True, timeout=2 * PATIENT, **options)

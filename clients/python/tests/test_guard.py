@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import httpx
 import pytest
 import requests
-from support import learn_typo, ledger, shell
+from support import learn_typo, ledger, shadowed, shell
 
 import hardwon
 from hardwon import HoldError, Result
@@ -227,3 +227,12 @@ def test_a_function_gives_each_calls_scope_and_a_call_with_none_is_not_kept(serv
     guarded = memory.guard(lambda command: command, name="shell", scope=lambda: next(tenants))
     assert [guarded(command) for command in ("ls", "pwd", "date")] == ["ls", "pwd", "date"]
     assert [memory.with_scope(scope + name).status().calls for name in ("", "/alice", "/bob")] == [0, 1, 1]
+
+
+def test_shadow_mode_only_logs(memory):
+    learn_typo(memory)
+    notes = []
+    assert memory.guard(shell, shadow=True, on_note=notes.append)("pyhton a.py").returncode == 127
+    assert (notes, shadowed(memory), memory.log().outcomes.held) == ([], ["predicted"], 0)
+    with pytest.raises(TypeError, match="True or False"):
+        memory.guard(shell, shadow="false")

@@ -13,7 +13,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, interrupt
-from support import INVALID_FORECASTS, forecast, learn_typo, ledger, shell
+from support import INVALID_FORECASTS, forecast, learn_typo, ledger, shadowed, shell
 
 from hardwon.langchain import HardwonMiddleware
 
@@ -153,3 +153,10 @@ def test_a_tool_node_takes_it_too(memory):
 def test_a_function_of_the_request_gives_the_scope(memory, scope):
     converse(memory, [calling("true")], scope=lambda request: f"{scope}/{request.tool_call['name']}")
     assert [memory.with_scope(scope + name).status().calls for name in ("", "/shell")] == [0, 1]
+
+
+def test_shadow_mode_changes_no_answer_and_logs_the_hold(memory):
+    learn_typo(memory)
+    [answer] = converse(memory, [calling("pyhton a.py")], shadow=True)
+    assert answer.content == str(shell("pyhton a.py"))
+    assert shadowed(memory) == ["predicted"]

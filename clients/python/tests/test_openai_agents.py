@@ -8,7 +8,7 @@ import agents
 import pytest
 from agents import Agent, RunConfig, RunContextWrapper, Runner
 from agents.testing import ScriptedModel, assistant_message, function_call
-from support import INVALID_FORECASTS, forecast, learn_typo, ledger, shell
+from support import INVALID_FORECASTS, forecast, learn_typo, ledger, shadowed, shell
 
 import hardwon
 from hardwon.openai_agents import with_hardwon
@@ -178,3 +178,10 @@ def test_a_function_of_the_context_gives_the_scope(memory, scope):
     for tenant in (f"{scope}/alice", None):
         converse(tool, "true", context=tenant)
     assert [memory.with_scope(scope + name).status().calls for name in ("", "/alice")] == [0, 1]
+
+
+def test_shadow_mode_changes_no_answer_and_logs_the_hold(memory):
+    learn_typo(memory)
+    watched = with_hardwon(agents.function_tool, memory, shadow=True)(shell)
+    assert converse(watched, "pyhton a.py") == converse(agents.function_tool(shell), "pyhton a.py")
+    assert shadowed(memory) == ["predicted"]

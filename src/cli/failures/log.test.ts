@@ -32,3 +32,15 @@ it('shows the holds, and puts an overridden rule up for review until it is kept'
   await shown('keep', id)
   expect((await memory.log()).oftenOverridden).toEqual([])
 })
+
+it('marks what shadow mode only logged', async () => {
+  const user = cliUser()
+  const memory = await openMemory({ store: user.store, scope: 'shop' })
+  await memory.remember({ text: 'Use pnpm.', bindings: [{ type: 'forbid', command: 'npm' }] })
+  const session = agent(memory, { shadow: true })
+  await session.check('npm i')
+  await session.works('npm i')
+  expect((await user.run(['--scope', 'shop', 'log', '--outcome', 'shadow'])).stdout).toMatch(
+    /^1 would have been held, .* shadow mode\n {2}1 worked\n[\s\S]*would have held npm i[\s\S]*not held, and it worked: npm i/,
+  )
+})

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
+import type { HoldCounts } from '../../ledger/holds/counts.js'
 import type { OutcomeKind } from '../../ledger/holds/outcome.js'
 import type { HoldLog } from '../../memory/holds/index.js'
 import type { LoggedHold, LoggedOutcome, LoggedRule, LogQuery } from '../../memory/holds/log.js'
@@ -16,6 +17,7 @@ const PAINT: Record<OutcomeKind, (text: string) => string> = {
   diverted: green,
   repeated: yellow,
   pending: dim,
+  shadow: dim,
 }
 
 export function registerLog(program: Command): void {
@@ -25,7 +27,10 @@ export function registerLog(program: Command): void {
     .option('--session <id>', 'only in this session')
     .option('--rule <id>', 'only by this rule')
     .addOption(
-      new Option('--outcome <outcome>', 'only with this outcome; diverted is another way').choices(Object.keys(PAINT)),
+      new Option(
+        '--outcome <outcome>',
+        'only with this outcome; diverted is another way, and shadow was not really held',
+      ).choices(Object.keys(PAINT)),
     )
     .option('--since <time>', 'only since a date, an ISO time, or a while ago such as 12h or 7d', timeAgo)
     .option(...ALL_SCOPES)
@@ -72,9 +77,28 @@ function renderLog({ holds, next, outcomes, oftenOverridden }: HoldLog, query: L
   })
   return sections(
     outcomes.held > 0 && renderOutcomes(outcomes),
+    renderShadowCounts(outcomes),
     renderOftenOverridden(oftenOverridden),
     ...entries,
     next && `For older holds, add: --after ${next}`,
+  )
+}
+
+/** Nothing if shadow mode has logged nothing. */
+export function renderShadowCounts({ shadow: { held, worked, failed, predicted } }: HoldCounts): string | false {
+  const rows: [number, string][] = [
+    [predicted, 'failed as predicted'],
+    [failed - predicted, 'failed'],
+    [worked, 'worked'],
+    [held - worked - failed, 'ended a turn, or had no result'],
+  ]
+  const width = held.toLocaleString('en').length
+  return (
+    held > 0 &&
+    joinLines(
+      bold(`${held.toLocaleString('en')} would have been held, but ran in shadow mode`),
+      ...rows.map(([amount, what]) => amount > 0 && `  ${amount.toLocaleString('en').padStart(width)} ${what}`),
+    )
   )
 }
 
@@ -83,9 +107,9 @@ function headingOf({ session, scope, source, untrusted }: LoggedHold, withScope:
   return plain([`session ${session}`, withScope && scope, who].filter(Boolean).join(' · '))
 }
 
-function renderHold({ at, call, agent, rules }: LoggedHold): string {
+function renderHold({ at, call, agent, rules, outcome }: LoggedHold): string {
   const what = call === undefined ? 'the end of a turn' : call
-  const lead = `${time(at)} UTC  held `
+  const lead = `${time(at)} UTC  ${outcome.kind === 'shadow' ? 'would have held' : 'held'} `
   const note = agent ? '  (subagent)' : ''
   return joinLines(
     lead + bold(fitted(what, lead.length + note.length)) + dim(note),
@@ -109,13 +133,14 @@ function describeOutcome({ kind, result, call }: LoggedOutcome, isTurnEnd: boole
   if (kind === 'diverted') return call ? 'went another way' : 'stopped until the user wrote'
   if (kind === 'obeyed')
     return result ? `obeyed, and it ${result}` : call ? 'obeyed' : 'obeyed, and left it to the user'
-  if (isTurnEnd) return 'ended the turn anyway'
+  if (isTurnEnd) return kind === 'shadow' ? 'not held, so the turn ended' : 'ended the turn anyway'
   const ending = {
     passed: 'it worked',
     failed: 'it failed',
     predicted: 'it failed as predicted',
     held: 'was held again',
   }
+  if (kind === 'shadow') return `not held, and ${result ? ending[result] : 'no result was reported'}`
   return result ? `repeated, and ${ending[result]}` : 'repeated'
 }
 

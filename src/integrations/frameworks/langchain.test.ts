@@ -202,3 +202,12 @@ it("keeps a tool's class and private fields, and throws a hold at code that call
   await expect(wrapped.invoke(BAD)).rejects.toThrow(HoldError)
   expect(await wrapped.invoke(GOOD)).toEqual(shell(GOOD))
 })
+
+it("changes nothing in shadow mode, and logs the call and the turn's end that it would have held", async () => {
+  const memory = await taughtMemory()
+  await memory.remember({ text: 'Test it.', bindings: [{ type: 'check', when: 'finish', passed: 'make test' }] })
+  const [tools, inputs] = [toolsOf(shell), [BAD, { command: 'touch a.py' }]]
+  const said = async (setup) => (await agentOf(setup, inputs).invoke(ASK)).messages.map(({ content }) => content)
+  expect(await said(WAYS.middleware(tools, { memory, shadow: true }))).toEqual(await said({ tools }))
+  expect((await memory.log({ outcome: 'shadow' })).holds.map(({ call }) => call)).toEqual([undefined, BAD.command])
+})

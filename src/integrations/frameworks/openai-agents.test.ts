@@ -176,3 +176,10 @@ it.each(Object.entries(BROKEN_MEMORIES))('runs calls when the store is %s', asyn
   expect(await run(wrapped, { execute: shell }, [BAD, GOOD])).toEqual(await run(tool, { execute: shell }, [BAD, GOOD]))
   expect(onError).toHaveBeenCalled()
 })
+
+it('changes nothing in shadow mode, and logs what it would have held', async () => {
+  const memory = await taughtMemory()
+  const shadowed = await run(withHardwon(tool, { memory, shadow: true }), { execute: shell }, [BAD])
+  expect(shadowed).toEqual(await run(tool, { execute: shell }, [BAD]))
+  expect((await memory.log()).holds).toMatchObject([{ outcome: { kind: 'shadow', result: 'predicted' } }])
+})

@@ -122,6 +122,13 @@ it("adds a note to what the tool's own toModelOutput made, and keeps its hooks",
   expect(onInputAvailable).toHaveBeenCalledTimes(2)
 })
 
+it('changes nothing in shadow mode, and logs what it would have held', async () => {
+  const memory = await taughtMemory()
+  const tools = withHardwon(toolsOf(shell), { memory, shadow: true })
+  expect(await run(tools, [BAD, GOOD])).toEqual(await run(toolsOf(shell), [BAD, GOOD]))
+  expect((await memory.log()).holds).toMatchObject([{ outcome: { kind: 'shadow', result: 'predicted' } }])
+})
+
 it('leaves alone a tool with no execute', () => {
   const tools = toolsOf(undefined)
   expect(withHardwon(tools).shell).toBe(tools.shell)

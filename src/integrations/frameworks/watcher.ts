@@ -16,7 +16,7 @@ type Recorder = Pick<Memory, 'check' | 'record'>
 type WatchedMemory = Recorder & Partial<Pick<Memory, 'with' | 'finish'>>
 
 /** What every wrapper takes. `Context` is what its framework tells a tool about the call. */
-export interface WrapOptions<Context = unknown> extends Pick<Call, 'source' | 'machine' | 'cwd' | 'agent'> {
+export interface WrapOptions<Context = unknown> extends Pick<Call, 'source' | 'machine' | 'cwd' | 'agent' | 'shadow'> {
   /** By default the user's store, opened at the first call. If the promise rejects, calls run unguarded. */
   memory?: WatchedMemory | Promise<WatchedMemory>
   /** If a function throws or gives no name, that call runs unguarded, and `onError` is told. */
@@ -86,12 +86,12 @@ export function createWatcher<Context>(
   sessionOf: (context: Context) => string | undefined,
   messagesOf?: (context: Context) => unknown,
 ): Watcher<Context> {
-  const { scope, source, machine, cwd, agent, session } = options
+  const { scope, source, machine, cwd, agent, shadow, session } = options
   const safely = failOpen(options.onError)
   const given = options.memory && safely(() => options.memory)
 
   const placeOf = (context: Context): Omit<Call, 'tool' | 'input'> => ({
-    ...{ source, machine, cwd, agent },
+    ...{ source, machine, cwd, agent, shadow },
     scope: scopeFrom(scope, context),
     session: (typeof session === 'function' ? session(context) : session) ?? sessionOf(context) ?? PROCESS_SESSION,
   })
@@ -108,7 +108,7 @@ export function createWatcher<Context>(
       const memory = await (given ?? defaultMemory())
       const { scope, session } = placeOf(context)
       const asked = source === undefined ? memory : memory?.with?.({ source })
-      const advice = asked?.finish && (await withTimeout(asked.finish({ scope, session, cwd, agent })))
+      const advice = asked?.finish && (await withTimeout(asked.finish({ scope, session, cwd, agent, shadow })))
       return advice && advice.action !== 'pass' ? advice.message : undefined
     })
 

@@ -111,7 +111,7 @@ export class Enforcer {
     return isWritten ? note?.advice : undefined
   }
 
-  async finish(who: SessionRef, caller: CallerView): Promise<WrittenAdvice | undefined> {
+  async finish(who: SessionRef, caller: CallerView, shadow?: true): Promise<WrittenAdvice | undefined> {
     const { scope, source, session, agent } = who
     const { activity, stored } = await this.context.store.readScope(scope, async (data) => ({
       activity: await loadActivity(data, source, session),
@@ -132,11 +132,11 @@ export class Enforcer {
     }
     const [first] = [...holds, ...reminders]
     const events = [
-      { ...ended, rules: idsOf(holds), ...(holds.length > 0 && { demands: demandsOf(holds) }) },
-      ...eventFor('reminder', idsOf(reminders)),
+      { ...ended, rules: idsOf(holds), ...(holds.length > 0 && { demands: demandsOf(holds), shadow }) },
+      ...eventFor('reminder', shadow ? [] : idsOf(reminders)),
     ]
     // A hold that leaves no trace could be given again and again.
-    if (!(await this.append(who, events)) || !first) return undefined
+    if (!(await this.append(who, events)) || !first || shadow) return undefined
     const { id } = first.rule
     if (holds.length === 0) return { action: 'note', id, message: reminderMessage(reminders, FINISH_OPENING) }
     const fix = fixFor(holds)

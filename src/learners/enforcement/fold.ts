@@ -62,7 +62,7 @@ export const foldEnforcement: Fold = async (data, event, earlier): Promise<Recor
       break
     }
     case 'hold':
-      if (event.written) await foldHold(data, event, event.written.rules)
+      if (event.written && !event.shadow) await foldHold(data, event, event.written.rules)
       break
     case 'breach':
     case 'reminder':
@@ -103,9 +103,10 @@ async function foldRuleEvent(data: ScopeStore, event: LedgerEvent<EnforcementEve
   const activity = await editActivity(data, event.source, event.session)
   if (event.type === 'compaction') activity.shown = []
   else if (event.type === 'finish') {
-    Object.assign(activity, afterFinish(activity, event.agent, event.rules.length > 0))
+    Object.assign(activity, afterFinish(activity, event.agent, event.rules.length > 0 && !event.shadow))
     await follow(data, event, ({ holds }) => holds.map((hold) => afterTurnEnd(hold, event.agent)))
-    if (event.rules.length > 0) await foldHold(data, event, event.rules)
+    if (event.shadow) await logHold(data, event, event.session, event.rules)
+    else if (event.rules.length > 0) await foldHold(data, event, event.rules)
   } else if (event.type === 'reminder') {
     activity.shown = [...activity.shown, ...event.rules]
     for (const id of event.rules) (await editRecord(data, id, event)).reminded++

@@ -5,7 +5,7 @@
 
 import type { Call } from '../../events/call.js'
 import { InputError } from '../../events/errors.js'
-import { acceptEventTime, acceptName, optionalName } from '../../events/intake.js'
+import { acceptEventTime, acceptName, optionalFlag, optionalName } from '../../events/intake.js'
 import type { MemoryContext } from '../../ledger/context.js'
 import type { Enforcer, SessionRef, WrittenAdvice } from './enforcer.js'
 import { listWrittenRules, type WrittenRuleView } from './listing.js'
@@ -16,7 +16,10 @@ export type SessionMoment = Pick<Call, 'session' | 'agent' | 'cwd' | 'scope' | '
 
 export interface EnforcementMethods {
   /** Asks before a turn ends. A `hold` means that it should go on, and is given at most once a turn. */
-  finish(turn: SessionMoment, options?: CallerOptions): Promise<WrittenAdvice | { action: 'pass' }>
+  finish(
+    turn: SessionMoment & Pick<Call, 'shadow'>,
+    options?: CallerOptions,
+  ): Promise<WrittenAdvice | { action: 'pass' }>
   /** Tells that a session's context was summarised. Its holds and reminders are then given again. */
   compacted(session: SessionMoment): Promise<void>
   /** The written rules that are in force here, each with its record. */
@@ -30,8 +33,10 @@ export function enforcementMethods(context: MemoryContext, enforcer: Enforcer): 
     return { scope, source: context.source, session, agent, at, hasFolder: (checkout ?? cwd) !== undefined }
   }
   return {
-    finish: async (turn, options) =>
-      (await enforcer.finish(accept(turn), options?.caller ?? callerViewAt(context, turn))) ?? { action: 'pass' },
+    async finish(turn, options) {
+      const [who, caller] = [accept(turn), options?.caller ?? callerViewAt(context, turn)]
+      return (await enforcer.finish(who, caller, optionalFlag(turn.shadow, 'shadow'))) ?? { action: 'pass' }
+    },
     compacted: async (session) => enforcer.compacted(accept(session)),
     writtenRules: async (options) => listWrittenRules(context, enforcer, options?.caller ?? callerViewAt(context, {})),
   }

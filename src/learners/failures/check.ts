@@ -41,7 +41,16 @@ export class Checker {
   }
 
   async check(accepted: AcceptedCall, written: WrittenHold | undefined, options?: CheckOptions): Promise<Advice> {
-    const decision = await this.decide(accepted, written, options)
+    return this.store(accepted, await this.decide(accepted, written, options))
+  }
+
+  /** As `check`, but a hold is only logged. */
+  async shadow(accepted: AcceptedCall, written: WrittenHold | undefined, options?: CheckOptions): Promise<Advice> {
+    await this.store(accepted, { ...(await this.decide(accepted, written, options)), isShadow: true })
+    return PASS
+  }
+
+  private async store(accepted: AcceptedCall, decision: HoldDecision): Promise<Advice> {
     const { hold, outdated } = decision
     if (!hold && outdated.length === 0) return PASS
     const { backlog } = this.context
@@ -107,10 +116,14 @@ export class Checker {
 
   /** As `write`, for a store that cannot be written. A new hold goes to the spool, where its repeat will find it. */
   private async spoolHold(accepted: AcceptedCall, hold: ActionableAdvice, decision: HoldDecision): Promise<Advice> {
-    const { holdKey, written } = decision
+    const { holdKey, written, isShadow } = decision
     const { store, backlog } = this.context
     // The spool is read first, since a report leaves it only once it is in the store.
-    const spooled = backlog.pendingInSession(accepted).filter((deferred) => deferred.type !== 'turn')
+    const spooled = backlog
+      .pendingInSession(accepted)
+      .filter((deferred) => deferred.type !== 'turn')
+      // No call is the repeat of one that was never held, but the same attempt is logged once.
+      .filter((each) => each.type !== 'hold' || !each.shadow || (isShadow && isSameAttempt(accepted, each.call.id)))
     const earlier = await store.readScope(accepted.scope, async (data) => {
       const last = await this.findLastSpooled(data, spooled, holdKey)
       if (!last) return findEarlierAnswer(data, accepted, decision)
@@ -146,7 +159,7 @@ export class Checker {
 /** Words that are kept elsewhere are not copied here, where forgetting them would not reach. */
 function holdEvent(
   { action, ...advice }: ActionableAdvice,
-  { written, inherited, isConfirmed }: HoldDecision,
+  { written, inherited, isConfirmed, isShadow }: HoldDecision,
 ): Omit<HoldEvent, 'call'> {
   return {
     type: 'hold',
@@ -154,6 +167,7 @@ function holdEvent(
     ...(written && { written: written.written }),
     ...(inherited && { inherited }),
     ...(isConfirmed && { confirmed: true }),
+    ...(isShadow && { shadow: true }),
   }
 }
 
@@ -161,9 +175,10 @@ function holdEvent(
 async function findEarlierAnswer(
   data: ScopeStore,
   accepted: AcceptedCall,
-  { holdKey, hold, written }: HoldDecision,
+  { holdKey, hold, written, isShadow }: HoldDecision,
 ): Promise<Advice | undefined> {
-  const { holds } = await loadSession(data, accepted.source, accepted.call.session)
+  const { holds, shadowed } = await loadSession(data, accepted.source, accepted.call.session)
+  if (isShadow && shadowed?.some(({ key, callId }) => key === holdKey && isSameAttempt(accepted, callId))) return hold
   const held = holds.findLast(({ key }) => key === holdKey)
   if (!held) return undefined
   const event = (await data.events.get(held.event)) as HoldEvent

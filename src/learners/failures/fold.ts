@@ -17,6 +17,7 @@ import { countInheritedHold, noteInheritedUse, overrule, resetInheritedHolds } f
 import { countUntestedHold, resetUntestedHolds } from './rules/retest.js'
 import { lookupKeys, type Rule, withoutEvent, withUse } from './rules/rule.js'
 import { saveRule, storedRules } from './rules/storage.js'
+import { foldShadowHold, followShadowHolds } from './shadow-holds.js'
 import { hasAccepted, noteInputs } from './state/known-inputs.js'
 import { hasExisted, notePaths } from './state/known-paths.js'
 import { noteMissing, noteSchema } from './state/known-schema.js'
@@ -40,7 +41,7 @@ export function foldFailures(config: LearnerConfig): Fold {
         await foldHold(data, event, config)
         break
       case 'finish':
-        if (event.rules.length > 0) await countOne(data, event.at, 'holds')
+        if (event.rules.length > 0 && !event.shadow) await countOne(data, event.at, 'holds')
         break
       case 'compaction':
         ;(await editSession(data, event.source, event.session)).holds = []
@@ -171,6 +172,7 @@ async function foldHold(data: ScopeStore, event: LedgerEvent<HoldEvent>, config:
   const { at, source, call, seq, advice } = event
   const context = await loadCallContext(data, event, config)
   const session = await editSession(data, source, call.session)
+  if (event.shadow) return foldShadowHold(data, session, event, context.holdKey)
   addHold(session, { key: context.holdKey, callId: call.id, event: seq })
   await countOne(data, at, 'holds')
   if (event.written) return
@@ -193,6 +195,7 @@ async function foldHold(data: ScopeStore, event: LedgerEvent<HoldEvent>, config:
  * as its rule's use.
  */
 async function followHolds(data: ScopeStore, session: SessionState, call: AnalysedCall, after = 0): Promise<void> {
+  await followShadowHolds(data, session, call)
   const { followed: before } = session
   if (!before) return
   session.followed = await saveOutcomes(

@@ -6,7 +6,7 @@ import { resultOfError, resultOfValue } from './classify/tool-result.js'
 import type { Recorded } from './record.js'
 
 export interface GuardOptions<Args extends unknown[] = unknown[], Value = unknown>
-  extends Pick<Call, 'source' | 'machine' | 'cwd' | 'agent'> {
+  extends Pick<Call, 'source' | 'machine' | 'cwd' | 'agent' | 'shadow'> {
   /** If a function throws or gives no name, that call runs unguarded, and `onError` is told. */
   scope?: ScopeOption
   /** Defaults to one session for as long as the memory is open. */
@@ -59,13 +59,13 @@ export function guard<Args extends unknown[], Value>(
   fn: (...args: Args) => Value,
   options: GuardOptions<Args, Awaited<Value>> & Required<Pick<GuardOptions, 'session'>>,
 ): (...args: Args) => Promise<Awaited<Value>> {
-  const { scope, source, machine, cwd, agent, session } = options
+  const { scope, source, machine, cwd, agent, shadow, session } = options
   const safely = failOpen(options.onError)
   const onAdvice = (advice: ActionableAdvice): void => (advice.action === 'note' ? options.onNote?.(advice) : undefined)
 
   return async function guarded(this: unknown, ...args: Args): Promise<Awaited<Value>> {
     const call = await safely(() => ({
-      ...{ tool, source, machine, cwd, agent },
+      ...{ tool, source, machine, cwd, agent, shadow },
       scope: scopeFrom(scope),
       input: snapshot(options.input ? options.input(...args) : inputOf(args)),
       session: typeof session === 'string' ? session : session(),

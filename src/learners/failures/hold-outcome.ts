@@ -65,7 +65,10 @@ export function hashOfCulprit({ key }: Pick<Rule['part'], 'key'>): string {
   return digest(key)
 }
 
-function failsAsPredicted({ rule, culprit }: LearnedHold, { target }: AnalysedCall): boolean {
+export function failsAsPredicted(
+  { rule, culprit }: Pick<LearnedHold, 'rule' | 'culprit'>,
+  { target }: AnalysedCall,
+): boolean {
   return target !== undefined && (target.id === rule || hashOfCulprit(target.subject.part) === culprit)
 }
 

@@ -47,6 +47,8 @@ interface Lookups {
 
 export interface HoldDecision {
   hold?: ActionableAdvice
+  /** The hold is only to be logged. */
+  isShadow?: boolean
   /** Present if the hold is for written rules. */
   written?: WrittenHold
   /** Present if the hold is by a failure rule of a scope above. */

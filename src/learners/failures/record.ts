@@ -87,11 +87,12 @@ export async function appendSpooledHold(
   data: ScopeStore,
   hold: AcceptedCall & HoldEvent & { delivery: string; madeAt: string },
 ): Promise<void> {
-  const { at, source, call, advice, written, inherited, confirmed, delivery, madeAt } = hold
+  const { at, source, call, advice, written, inherited, confirmed, shadow, delivery, madeAt } = hold
   const key = digest('hold', delivery)
   if ((await data.events.withKey(key)).length > 0 || (await wasCallErased(data.tx.control, hold, at))) return
   if ((await findForgottenSince(data, madeAt)).includes(digest(advice.id))) return
-  await ledger.append<HoldEvent>(data, { type: 'hold', at, source, call, advice, written, inherited, confirmed }, key)
+  const body = { call, advice, written, inherited, confirmed, shadow }
+  await ledger.append<HoldEvent>(data, { type: 'hold', at, source, ...body }, key)
 }
 
 /** Blanks words that are being erased. The store does that for a read, but not inside a write. */

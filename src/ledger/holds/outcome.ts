@@ -7,12 +7,13 @@ import type { HoldRow } from '../../store/tables/holds.js'
 import type { ScopeStore } from '../../store/transaction.js'
 
 /** A hold by several rules has the first of these that any of them has. */
-export const OUTCOME_KINDS = ['repeated', 'pending', 'obeyed', 'diverted'] as const
+export const OUTCOME_KINDS = ['repeated', 'pending', 'obeyed', 'diverted', 'shadow'] as const
 export const OUTCOME_RESULTS = ['passed', 'failed', 'predicted', 'held'] as const
 
 /**
  * `obeyed`: the agent ran the fix or the owed step, or left the call to the user. `repeated`: it made the call again, or
- * ended its turn, without that. `diverted`: it went another way. `pending`: it has done nothing yet.
+ * ended its turn, without that. `diverted`: it went another way. `pending`: it has done nothing yet. `shadow`: it was never
+ * held, so the result is that of the call itself.
  */
 export type OutcomeKind = (typeof OUTCOME_KINDS)[number]
 
@@ -65,11 +66,12 @@ export function sessionKey(session: string): string {
 /** Enters a hold in the log, with nothing done about it yet. */
 export async function logHold(
   data: ScopeStore,
-  { seq, at, source }: EventHeader,
+  { seq, at, source, shadow }: EventHeader & { shadow?: true },
   session: string,
   rules: readonly string[],
 ): Promise<void> {
-  const shared = { seq, at, source, session: sessionKey(session), outcome: 'pending', result: null, shown_by: null }
+  const outcome: OutcomeKind = shadow ? 'shadow' : 'pending'
+  const shared = { seq, at, source, session: sessionKey(session), outcome, result: null, shown_by: null }
   for (const [index, rule] of [...new Set(rules)].entries())
     await data.holds.put({ ...shared, rule, leads: Number(index === 0) })
 }

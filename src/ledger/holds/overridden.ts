@@ -5,7 +5,7 @@ import type { HoldRow } from '../../store/tables/holds.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import type { Fold } from '../ledger.js'
 import { countsFor } from './counts.js'
-import { isOverridden, outcomeOfRow } from './outcome.js'
+import { isOverridden, type OutcomeKind, outcomeOfRow } from './outcome.js'
 
 /** Of a rule's latest holds that have an outcome, how many were overridden without proving it right. */
 export interface OverrideRate {
@@ -19,8 +19,9 @@ const MIN_OVERRIDES = 5
 const MIN_SHARE = 0.8
 /** In sessions or days. One task can need many exceptions to a good rule. */
 const MIN_OCCASIONS = 2
-/** Bounds the search for those holds among strangers' and unanswered ones. */
+/** Bounds the search for those holds among strangers', for each outcome. */
 const SEARCHED_HOLDS = 500
+const ANSWERS: OutcomeKind[] = ['repeated', 'obeyed', 'diverted']
 /** A rule that has stopped getting in the way needs no review. */
 const RECENT_DAYS = 30
 const DAY_MS = 86_400_000
@@ -47,8 +48,8 @@ export async function loadOverrideRate(
   if (keptAt && keptAt >= changedAt) return undefined
   const oldest = new Date(Date.parse(now) - RECENT_DAYS * DAY_MS).toISOString()
   const recent: HoldRow[] = []
-  for (const row of await data.holds.page({ rule, since: oldest > changedAt ? oldest : changedAt }, SEARCHED_HOLDS)) {
-    if (row.outcome === 'pending' || row.result === 'held' || !(await countsFor(data, row.source))) continue
+  for (const row of await loadAnswered(data, rule, oldest > changedAt ? oldest : changedAt)) {
+    if (row.result === 'held' || !(await countsFor(data, row.source))) continue
     if (recent.push(row) === RECENT_HOLDS) break
   }
   const overrides = recent.filter((row) => isOverridden(outcomeOfRow(row)) && row.result !== 'predicted')
@@ -56,4 +57,11 @@ export async function loadOverrideRate(
   const isRaised =
     overrides.length >= Math.max(MIN_OVERRIDES, MIN_SHARE * recent.length) && occasions.size >= MIN_OCCASIONS
   return isRaised ? { held: recent.length, overridden: overrides.length } : undefined
+}
+
+/** The newest first. Each outcome is read by itself, so that many shadow holds cannot crowd out the real ones. */
+async function loadAnswered(data: ScopeStore, rule: string, since: string): Promise<HoldRow[]> {
+  const rows: HoldRow[] = []
+  for (const outcome of ANSWERS) rows.push(...(await data.holds.page({ rule, since, outcome }, SEARCHED_HOLDS)))
+  return rows.sort((a, b) => Date.parse(b.at) - Date.parse(a.at) || b.seq - a.seq)
 }

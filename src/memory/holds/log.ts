@@ -175,5 +175,6 @@ function adviceOf(event: LedgerEvent, id: string): string | undefined {
     return ways.join(' or ') || []
   })
   const all = [...wanted, ...(asks ? ['ask the user'] : [])].join(' and ')
-  return all ? `It was told to ${all}.` : undefined
+  const told = 'shadow' in event && event.shadow ? 'would have been told' : 'was told'
+  return all ? `It ${told} to ${all}.` : undefined
 }

@@ -139,10 +139,11 @@ const SCOPE_EVENTS = {
     inherited: z
       .object({ culprit: name, fix: z.object({ kind: name, words: whole, hash: name }).optional() })
       .optional(),
+    shadow: flag,
   },
   breach: { ...inSession, rules: names },
   reminder: { ...inSession, rules: names },
-  finish: { ...inSession, rules: names, demands },
+  finish: { ...inSession, rules: names, demands, shadow: flag },
   compaction: inSession,
   probe: { rule: name, saw: text, found: z.boolean() },
   mute: { rule: name },

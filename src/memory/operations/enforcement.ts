@@ -4,7 +4,7 @@ export const ENFORCEMENT_OPERATIONS = [
   customOperation('finish', 'POST /v1/finish', {
     role: 'agent',
     summary: 'Ask whether a turn may end. A hold is given at most once a turn',
-    input: (s) => ({ ...s.SESSION_FIELDS, ...s.CALLER_FIELDS }),
+    input: (s) => ({ ...s.SESSION_FIELDS, shadow: s.ShadowSchema, ...s.CALLER_FIELDS }),
     output: (s, z) => z.union([s.AdviceSchema, s.QuestionSchema]),
     timeout: 'quick',
   }),

@@ -3,7 +3,7 @@ import { acceptCall, fillInBranch } from '../../calls/accept.js'
 import { actionsOf } from '../../calls/actions/index.js'
 import { FINISH_KEY } from '../../calls/bindings/keys.js'
 import type { Call } from '../../events/call.js'
-import { acceptTime, optionalName } from '../../events/intake.js'
+import { acceptTime, optionalFlag, optionalName } from '../../events/intake.js'
 import { isThisMachine, thisMachine } from '../../events/machine.js'
 import type { LocationHints } from '../../events/scope.js'
 import { keysOf, type WrittenAdvice } from '../../learners/enforcement/enforcer.js'
@@ -73,7 +73,8 @@ export function remoteEnforcementMethods(client: ScopedClient): EnforcementMetho
     async finish(turn, given) {
       const { moment, placement } = await prepare(turn)
       const options = withCaller(client, turn, given)
-      const request = { ...moment, ...(await sendableRules(options.caller, [FINISH_KEY])) }
+      const shadow = optionalFlag(turn.shadow, 'shadow')
+      const request = { ...moment, shadow, ...(await sendableRules(options.caller, [FINISH_KEY])) }
       return server.orElse<WrittenAdvice | typeof PASS>(PASS, async () =>
         acceptAdvice<WrittenAdvice | typeof PASS>(
           client,
@@ -111,8 +112,9 @@ export function sendableCall(client: ScopedClient, given: Call, log?: LocationHi
   if (client.probes && !log) fillInBranch(call)
   const machine = call.machine ?? (client.probes ? thisMachine() : undefined)
   const { misdated, ...sent } = call
+  const shadow = optionalFlag(given.shadow, 'shadow')
   // The server has to see a future time for itself, to know that it is not the call's.
-  return { ...sent, scope, at: misdated ? acceptTime(given.at) : at, machine, source: source || undefined }
+  return { ...sent, scope, at: misdated ? acceptTime(given.at) : at, machine, source: source || undefined, shadow }
 }
 
 function runsHere({ probes }: ScopedClient, { machine }: Call): boolean {

@@ -28,6 +28,7 @@ class GuardOptions(TypedDict, total=False):
     cwd: str | os.PathLike[str]
     input: Callable[..., object]
     result: ReadResult
+    shadow: bool
     on_hold: Callable[[Advice], Any]
     on_note: Callable[[Advice], object]
 
@@ -44,6 +45,7 @@ class Guard:
     cwd: str | os.PathLike[str] | None = None
     input: Callable[..., object] | None = None
     result: ReadResult | None = None
+    shadow: bool = False
     on_hold: Callable[[Advice], Any] | None = None
     on_note: Callable[[Advice], object] | None = None
 
@@ -51,7 +53,7 @@ class Guard:
         """The guarded tool."""
         if not callable(tool):
             raise TypeError('guard takes a function. To name the tool, write @memory.guard(name="...").')
-        watcher = Watcher(self.memory, agent=self.agent, cwd=self.cwd, result=self.result)
+        watcher = Watcher(self.memory, agent=self.agent, cwd=self.cwd, result=self.result, shadow=self.shadow)
 
         def handling(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Handling:
             return Handling(

@@ -66,6 +66,7 @@ class _Memory(Operations[Mode], CallOperations[Mode], ReviewOperations[Mode], Tr
             cwd: The folder that the calls run in.
             input: Given the function's arguments, returns the call's input. By default, the arguments by name.
             result: Reads a returned value as a `Result`, or returns `None` for the usual reading.
+            shadow: Holds nothing and gives no notes, and only logs what would have been held.
             on_hold: Given the advice, answers a held call in the tool's place.
             on_note: Receives a note about a result, which itself is passed on untouched.
         """

@@ -66,11 +66,14 @@ class Watcher:
         agent: str | None,
         cwd: str | os.PathLike[str] | None,
         result: ReadResult | None,
+        shadow: bool,
     ) -> None:
         if not isinstance(memory, CallOperations):
             raise TypeError("Expected a memory from hardwon.open() or hardwon.open_async().")
+        if not isinstance(shadow, bool):
+            raise TypeError("shadow must be True or False.")
         self._memory = memory
-        self._agent, self._cwd, self._result = agent, cwd, result
+        self._agent, self._cwd, self._result, self._shadow = agent, cwd, result, shadow or None
         self._warned_of: set[type] = set()
 
     def call(self, handling: Handling, tool: Callable[[], Any]) -> Any:
@@ -122,7 +125,9 @@ class Watcher:
             # Some providers call every call `call_0`, and a repeat with the held call's id would be held again.
             unique = given.id if given.id and _UNIQUE_ID.search(given.id) else None
             # The input is copied now, since the tool may change its arguments.
-            call = replace(given, input=plain(given.input), id=unique, agent=self._agent, cwd=self._cwd)
+            call = replace(
+                given, input=plain(given.input), id=unique, agent=self._agent, cwd=self._cwd, shadow=self._shadow
+            )
             if handling.held and (advice := (yield from self._memory._check(call, handling.basis))).action == "hold":
                 return call, advice
         return call, None

@@ -48,6 +48,7 @@ class HardwonMiddleware(AgentMiddleware[Any, Any]):
         agent: The subagent that makes the calls.
         cwd: The folder that the calls run in.
         result: Reads a tool's `ToolMessage` or `Command` as a `Result`, or returns `None` for the usual reading.
+        shadow: Holds nothing and gives no notes, and only logs what would have been held.
     """
 
     def __init__(
@@ -59,9 +60,10 @@ class HardwonMiddleware(AgentMiddleware[Any, Any]):
         agent: str | None = None,
         cwd: str | os.PathLike[str] | None = None,
         result: ReadResult | None = None,
+        shadow: bool = False,
     ) -> None:
         super().__init__()
-        self._watcher = Watcher(memory, agent=agent, cwd=cwd, result=result)
+        self._watcher = Watcher(memory, agent=agent, cwd=cwd, result=result, shadow=shadow)
         self._session, self._scope = session, scope
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], _Answer]) -> _Answer:

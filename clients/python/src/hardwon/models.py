@@ -108,6 +108,7 @@ __all__ = [
     "RunStep",
     "Scope",
     "ScoredFix",
+    "ShadowCounts",
     "Source",
     "SourceDetail",
     "State",
@@ -173,6 +174,7 @@ class Call:
         assumed_checkout: For a log's call whose folder is gone: the likely top of its checkout.
         branch: By default, the one that is checked out in `cwd`.
         at: By default, now.
+        shadow: No advice is given, and what would have been held is only logged.
     """
 
     tool: str
@@ -187,6 +189,7 @@ class Call:
     assumed_checkout: str | None = None
     branch: str | None = None
     at: datetime | None = None
+    shadow: bool | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -478,6 +481,22 @@ class RepeatCounts:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ShadowCounts:
+    """What shadow mode would have held, by how it ended.
+
+    It is in no other count.
+
+    Attributes:
+        predicted: Of those that failed: they proved a learned rule right.
+    """
+
+    held: int
+    worked: int
+    failed: int
+    predicted: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class HoldCounts:
     """Holds by what the agent did next.
 
@@ -496,6 +515,7 @@ class HoldCounts:
     repeats: RepeatCounts
     diverted: int
     pending: int
+    shadow: ShadowCounts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -555,7 +575,7 @@ class Report:
     awaiting_approval: list[Rule]
 
 
-OutcomeKind = Literal["repeated", "pending", "obeyed", "diverted"]
+OutcomeKind = Literal["repeated", "pending", "obeyed", "diverted", "shadow"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -569,9 +589,9 @@ class NextCall:
 
 @dataclass(frozen=True, kw_only=True)
 class HoldOutcome:
-    """What the agent did after a hold.
+    """What came of a hold.
 
-    `diverted` is that it went another way.
+    `diverted`: the agent went another way. `shadow`: it was only logged.
 
     Attributes:
         result: `predicted` is the failure that a learned rule foretold, and `held` is another hold.

@@ -39,6 +39,7 @@ def with_hardwon(
     agent: str | None = None,
     cwd: str | os.PathLike[str] | None = None,
     result: ReadResult | None = None,
+    shadow: bool = False,
 ) -> _Make:
     """The SDK's own `function_tool`, making tools that are checked before they run and recorded after.
 
@@ -58,10 +59,11 @@ def with_hardwon(
         agent: The subagent that makes the calls.
         cwd: The folder that the calls run in.
         result: Reads a returned value as a `Result`, or returns `None` for the usual reading.
+        shadow: Holds nothing and gives no notes, and only logs what would have been held.
     """
     if not callable(function_tool):
         raise TypeError("with_hardwon takes the SDK's function_tool, not tools that it has made.")
-    watcher = Watcher(memory, agent=agent, cwd=cwd, result=result)
+    watcher = Watcher(memory, agent=agent, cwd=cwd, result=result, shadow=shadow)
 
     @functools.wraps(function_tool)
     def make_watched(func: Callable[..., Any] | None = None, **options: Any) -> Any:

@@ -17,6 +17,13 @@ export interface SessionState {
   uncured?: UncuredError[]
   /** Its latest holds by failure rules, for the log. */
   followed?: LearnedHold[]
+  /** Its latest calls that shadow mode would have held, for the log. */
+  shadowed?: ShadowHold[]
+}
+
+/** One rule's part in a hold that was only logged. */
+export interface ShadowHold extends FollowedHold, Pick<LearnedHold, 'key' | 'culprit'> {
+  callId?: string
 }
 
 /** A failure rule's hold, with what it takes to tell what came of it. */

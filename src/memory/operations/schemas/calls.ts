@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { CAUSES, type VerdictClass } from '../../../learners/failures/classify/causes.js'
 import { FIX_KINDS } from '../../../learners/failures/fix/fix.js'
 import { flag, integer, isoTime, model, strictModel, text } from './common.js'
-import { CALLER_FIELDS, CallerQuestionSchema } from './enforcement.js'
+import { CALLER_FIELDS, CallerQuestionSchema, ShadowSchema } from './enforcement.js'
 
 export const CallSchema = strictModel('Call', 'One tool call, as the agent made it.', {
   tool: text,
@@ -24,6 +24,7 @@ export const CallSchema = strictModel('Call', 'One tool call, as the agent made 
   assumedCheckout: text.optional().describe("For a log's call whose folder is gone: the likely top of its checkout."),
   branch: text.optional().describe('The branch that is checked out.'),
   at: isoTime.optional(),
+  shadow: ShadowSchema,
 })
 
 const BasisSchema = z

@@ -60,6 +60,10 @@ export const CALLER_FIELDS = {
   answers: z.record(text, flag.nullable()).optional().describe('By the id of each question. `null` is not known.'),
 }
 
+export const ShadowSchema = flag
+  .optional()
+  .describe('No advice is given, and what would have been held is only logged.')
+
 export const SESSION_FIELDS = {
   session: text,
   agent: text.optional().describe("Only this agent's part of the turn counts."),

@@ -5,19 +5,29 @@ import { flag, integer, isoTime, model, text } from './common.js'
 
 export const OutcomeKindSchema = z.enum(OUTCOME_KINDS).meta({ id: 'OutcomeKind' })
 
-const OutcomeSchema = model('HoldOutcome', 'What the agent did after a hold. `diverted` is that it went another way.', {
-  kind: OutcomeKindSchema,
-  result: z
-    .enum(OUTCOME_RESULTS)
-    .optional()
-    .describe('`predicted` is the failure that a learned rule foretold, and `held` is another hold.'),
-  call: model('NextCall', 'The call that shows an outcome.', { id: text, at: isoTime, text }).optional(),
-})
+const OutcomeSchema = model(
+  'HoldOutcome',
+  'What came of a hold. `diverted`: the agent went another way. `shadow`: it was only logged.',
+  {
+    kind: OutcomeKindSchema,
+    result: z
+      .enum(OUTCOME_RESULTS)
+      .optional()
+      .describe('`predicted` is the failure that a learned rule foretold, and `held` is another hold.'),
+    call: model('NextCall', 'The call that shows an outcome.', { id: text, at: isoTime, text }).optional(),
+  },
+)
 
 const RULE_FIELDS = {
   id: text,
   origin: z.enum(RULE_ORIGINS).optional(),
   text: text.optional().describe('Absent if the rule has been forgotten, or is only in a rules file.'),
+}
+
+const ENDING_FIELDS = {
+  worked: integer,
+  failed: integer,
+  predicted: integer.describe('Of those that failed: they proved a learned rule right.'),
 }
 
 export const HOLD_SUMMARY_FIELDS = {
@@ -27,13 +37,13 @@ export const HOLD_SUMMARY_FIELDS = {
     passed: integer.describe('Of those obeyed: the fix or the step then passed.'),
     repeated: integer,
     overridden: integer.describe('Of those repeated: the call ran, or the turn ended.'),
-    repeats: model('RepeatCounts', 'Overridden calls by how they ended.', {
-      worked: integer,
-      failed: integer,
-      predicted: integer.describe('Of those that failed: they proved a learned rule right.'),
-    }),
+    repeats: model('RepeatCounts', 'Overridden calls by how they ended.', ENDING_FIELDS),
     diverted: integer,
     pending: integer,
+    shadow: model('ShadowCounts', 'What shadow mode would have held, by how it ended. It is in no other count.', {
+      held: integer,
+      ...ENDING_FIELDS,
+    }),
   }),
   oftenOverridden: model('OverriddenRule', 'A rule that is put up for review, with the counts of its latest holds.', {
     ...RULE_FIELDS,

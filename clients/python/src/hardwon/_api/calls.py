@@ -61,6 +61,7 @@ class CallOperations(Section[Mode]):
         agent: str | None = None,
         cwd: str | os.PathLike[str] | None = None,
         at: datetime | None = None,
+        shadow: bool | None = None,
     ) -> Plan[Advice]:
         """Ask before a turn ends. A `hold` means that it should go on, and is given at most once a turn.
 
@@ -71,8 +72,9 @@ class CallOperations(Section[Mode]):
             agent: Only this subagent's part of the turn counts.
             cwd: The folder that the session works in.
             at: By default, now.
+            shadow: Gives `pass`, and only logs what would have been held.
         """
-        body = {"session": session or self._connection.session, "agent": agent, "cwd": cwd, "at": at}
+        body = {"session": session or self._connection.session, "agent": agent, "cwd": cwd, "at": at, "shadow": shadow}
         return (yield from self._connection.spool.ask(self._posting("/v1/finish", Advice, body))) or PASS
 
     @operation
