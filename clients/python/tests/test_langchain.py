@@ -112,6 +112,14 @@ def test_a_call_that_langchain_refuses_is_blamed_on_the_right_part(memory, name,
     assert [rule.claim for rule in memory.rules().rules] == [claim]
 
 
+def test_a_command_that_never_ran_is_not_blamed(memory):
+    def limited(command: str, seconds: int):
+        """Runs a command."""
+
+    converse(memory, [calling("make test")], limited)
+    assert (memory.status().verdicts, memory.rules().rules) == ({"declined": 1}, [])
+
+
 def test_an_interrupt_is_no_outcome(memory):
     @tool("shell")
     def asks(command: str):

@@ -142,7 +142,7 @@ function invokeWatched(
     run,
     read(answer) {
       const result = resultOfAnswer(answer)
-      return !tool && !result.ok && result.output?.includes(UNKNOWN_TOOL) ? unknownToolResult(name, args) : result
+      return !tool && !result.ok && result.output?.includes(UNKNOWN_TOOL) ? unknownToolResult(name) : result
     },
     async refusal(error) {
       if (!isParsingError(error)) return undefined

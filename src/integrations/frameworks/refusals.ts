@@ -11,8 +11,8 @@ const MAX_ISSUES = 20
 const JSON_TYPES = new Set(['string', 'number', 'boolean', 'array', 'object'])
 const TOOL_RESOURCE = 'the tool '
 
-export function unknownToolResult(tool: string, input: unknown): Result {
-  return refusal(tool, input, 'Unknown tool')
+export function unknownToolResult(tool: string): Result {
+  return refusal(tool, 'Error: No such tool available')
 }
 
 /** `issues` are those of a Standard Schema, such as zod's. */
@@ -22,7 +22,7 @@ export function invalidInputResult(tool: string, input: unknown, schema: unknown
   const lines = objectsOf(issues)
     .slice(0, MAX_ISSUES)
     .flatMap((issue) => describeIssue(issue, objectOf(input), isFixed))
-  return refusal(tool, input, lines.join('\n') || 'Invalid arguments')
+  return refusal(tool, `InputValidationError: ${lines.join('\n') || 'Invalid arguments'}`)
 }
 
 /** The issues that a Standard Schema has with an input. Any other schema has none. */
@@ -46,9 +46,8 @@ export function isCommand(tool: string, input: unknown): boolean {
   return family === 'shell' || family === 'sql'
 }
 
-function refusal(tool: string, input: unknown, output: string): Result {
-  // A failure would be blamed on the command, which never ran.
-  if (isCommand(tool, input)) return { ok: false, output, declined: true }
+/** The opening of `output` tells `classify` that a command or a statement never ran, and so is not to blame. */
+function refusal(tool: string, output: string): Result {
   return { ok: false, output, basis: { [TOOL_RESOURCE + tool]: { version: 'refuses' } } }
 }
 

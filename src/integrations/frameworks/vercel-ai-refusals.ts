@@ -97,7 +97,7 @@ function refusalsIn({ content }: Step, { tools = {} }: StepStart): Refusal[] {
       return { tool, input, id, watch, result: invalidInputResult(tool, input, known.inputSchema, issuesIn(error)) }
     // An unknown tool named `bash` is no shell. With its input a level down, the tool itself can be blamed.
     const sent = isCommand(tool, input) ? { sent: input } : input
-    return { tool, input: sent, id, watch, result: unknownToolResult(tool, sent) }
+    return { tool, input: sent, id, watch, result: unknownToolResult(tool) }
   })
 }
 

@@ -22,7 +22,9 @@ _TYPES = {
 def invalid_input_result(tool: str, issues: Iterable[tuple[Sequence[str | int], str]]) -> Result:
     """`issues` are the location and the message of each of pydantic's errors."""
     lines = filter(None, (_describe(*issue) for issue in islice(issues, _MAX_ISSUES)))
-    return Result(ok=False, output="\n".join(lines) or "Invalid arguments", basis=_basis(tool, "refuses"))
+    # By this opening the server knows that a command or a statement never ran, and so is not to blame.
+    output = "InputValidationError: " + ("\n".join(lines) or "Invalid arguments")
+    return Result(ok=False, output=output, basis=_basis(tool, "refuses"))
 
 
 def accepted_basis(tool: str) -> Basis:
