@@ -4,7 +4,8 @@ import { access, constants, readdir, realpath, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join, sep } from 'node:path'
 import { InputError } from '../../events/errors.js'
-import { fileChunks, openFile, openText, unreadable } from '../../events/text/read.js'
+import { fileChunks, openFile, unreadable } from '../../events/text/read.js'
+import { openLogText } from './open.js'
 import { type LogSource, readLog } from './read.js'
 import { parseTime } from './times.js'
 
@@ -115,7 +116,7 @@ const TIME_FIELD = /"(?:timestamp|startTime|ts|at|created_at|createdAt)"\s{0,8}:
 
 async function readFirstTime(file: string): Promise<number | undefined> {
   const handle = await openFile(file)
-  const { head } = await openText(fileChunks(handle, 0), file).finally(() => handle.close())
+  const { head } = await openLogText(fileChunks(handle, 0), file).finally(() => handle.close())
   const [first] = timesIn(head.toString())
   return first
 }
@@ -130,7 +131,6 @@ export function* timesIn(text: string): Generator<number> {
 
 /** `tool-results` holds the long outputs of Claude Code's tools, which may be any JSON at all. */
 const SKIPPED_FOLDERS = new Set(['node_modules', '.git', 'tool-results'])
-/** Archives are listed so that the reader can say why it cannot read them. */
 const LOG_NAME = /\.(?:jsonl?|ndjson|traj|log)(?:\.\d+)?(?:\.(?:gz|zst))?$/i
 /** Claude Code keeps these for each subagent and project. Listed as skipped, they would hide the real problems. */
 const HOST_METADATA = /^(?:agent-.+\.meta|sessions-index)\.json$/

@@ -2,11 +2,12 @@
 // and the format writes calls and turns to a collector (collector.ts), which is emptied into the batches.
 import { InputError } from '../../events/errors.js'
 import type { LogEntry, LogProblem } from '../../events/log-entry.js'
-import { fileChunks, lineEndOf, NOT_UTF8, openFile, openText, type TextPosition } from '../../events/text/read.js'
+import { fileChunks, lineEndOf, NOT_UTF8, openFile, type TextPosition } from '../../events/text/read.js'
 import type { JsonObject } from '../fields.js'
 import { LogCollector } from './collector.js'
 import { CURSOR_VERSION, type Cursor, detectChange, readSeal } from './cursor.js'
 import { FormatDispatcher } from './dispatch.js'
+import { openLogText } from './open.js'
 import { hasRecordPerLine, type LogRecord, lineRecords, valueRecords } from './records.js'
 
 /** A log to read. With a `stream`, such as stdin, `file` is only its name in messages. */
@@ -150,7 +151,7 @@ async function* readBytes(
   }
   const { head, chunks, verbatim } = mark
     ? { head: Buffer.alloc(0), chunks: counted(), verbatim: true }
-    : await openText(counted(), file)
+    : await openLogText(counted(), file)
   const lineEnd = mark?.lineEnd ?? lineEndOf(head)
   const byLine = mark !== undefined || hasRecordPerLine(head)
   const log = new LogCollector(file, start)
@@ -202,7 +203,7 @@ async function* untilDamage(records: AsyncIterable<LogRecord>, log: LogCollector
     yield* records
   } catch (error) {
     if (!(error instanceof InputError)) throw error
-    log.addProblem('the gzip or UTF-16 data is damaged after this line, and the rest could not be read')
+    log.addProblem('the compressed or UTF-16 data is damaged after this line, and the rest could not be read')
   }
 }
 
