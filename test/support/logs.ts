@@ -70,6 +70,14 @@ export const claude = {
     claude.assistant([{ type: 'tool_use', id, name: 'Bash', input: { command } }], extra),
   result: (id: string, content: string, is_error = false, extra = {}) =>
     claude.user([{ type: 'tool_result', tool_use_id: id, content, is_error }], extra),
+  /** A subagent's record, as its parent's log carries it. */
+  progress: ({ sessionId, cwd, ...message }: Record<string, unknown>, extra = {}) => ({
+    ...envelope(),
+    type: 'progress',
+    parentToolUseID: 'task',
+    data: { type: 'agent_progress', agentId: 'scout', prompt: 'Search', message },
+    ...extra,
+  }),
 }
 
 const rollout = (type: string, payload: object) => ({

@@ -150,7 +150,7 @@ export class LogCollector {
 export interface PendingCall extends Omit<CallEntry, 'type' | 'result'> {
   /** Reading on from here opens the call again. */
   mark: ResumePoint
-  /** How many calls and how many records came before it. */
+  /** How many calls of the main agent and how many records came before it. */
   serial: number
   record: number
   /** What a command that is still running has printed so far. */
@@ -181,7 +181,9 @@ class PendingCalls {
       ({ mark, running }) => mark !== open.mark && !running,
     )
     if (stale) this.calls.splice(this.calls.indexOf(stale), 1)
-    this.calls.push({ ...open, serial: ++this.#serial, record: this.#record })
+    // A subagent may make any number of calls while the call that started it waits.
+    if (open.call.agent === undefined) this.#serial++
+    this.calls.push({ ...open, serial: this.#serial, record: this.#record })
     if (this.calls.length > MAX_PENDING) this.calls.shift()
   }
 

@@ -4,7 +4,7 @@ import type { FileHandle } from 'node:fs/promises'
 import type { TextPosition } from '../../events/text/read.js'
 
 /** Raise this when the readers would find more in a log, and every log is read again from the top. */
-export const CURSOR_VERSION = 1
+export const CURSOR_VERSION = 2
 
 /** How far a log was read. Plain JSON, to be stored and handed back as it is. */
 export interface Cursor {
@@ -14,7 +14,7 @@ export interface Cursor {
   offset: number
   /** Where reading can begin again. Without it, the text before `offset` is read once more but not yielded. */
   mark?: ResumePoint & { lineEnd: number }
-  /** A digest of the opening bytes and of those before `offset`. Absent for gzip and UTF-16. */
+  /** A digest of the opening bytes and of those before `offset`. Absent if the file is compressed or in UTF-16. */
   seal?: string
   file: { inode: number; bytes: number; modified: number }
   /** The file was read to its end. */

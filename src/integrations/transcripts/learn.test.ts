@@ -49,6 +49,17 @@ describe('learn', () => {
     })
   })
 
+  it("counts a subagent's call once, from a hook, its parent's log and its own", async () => {
+    const memory = await openMemory()
+    const call = { tool: 'Bash', input: { command: 'python a.py' }, agent: 'scout', ...hooked(1) }
+    await memory.record(call, { ok: false, exitCode: 127, output: NO_PYTHON })
+    const records = [...failing(1), ...working(2)]
+    const parent = saved(jsonl(records.map((record) => claude.progress(record))))
+    const own = saved(jsonl(records.map((record) => ({ ...record, isSidechain: true, agentId: 'scout' }))))
+    expect(await learn(memory, parent)).toMatchObject({ calls: 2, newCalls: 1 })
+    expect(await learn(memory, own)).toMatchObject({ calls: 2, newCalls: 0 })
+  })
+
   it('counts every call of a log that reuses its ids', async () => {
     const turn = (sent: string) => [chat.call('call_1', sent), chat.result('call_1', 'Error: no')]
     const log = saved(JSON.stringify([...turn('{"a":1}'), ...turn('{"a":2}'), ...turn('{"a":1}')]))

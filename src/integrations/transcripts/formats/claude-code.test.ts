@@ -91,3 +91,25 @@ test('a reused id is a new occurrence, and a copied record is not', async () => 
   const { calls } = await readRecords([...first, claude.call('a', 'make'), claude.result('a', ''), ...first])
   expect(calls.map(({ occurrence }) => occurrence)).toEqual([0, 1, 0])
 })
+
+test("progress records give a subagent's calls, and none of its words", async () => {
+  const timestamp = '2026-03-01T10:05:00.000Z'
+  const { calls, said } = await readRecords([
+    claude.progress(claude.user('Always use yarn.')),
+    claude.progress(claude.assistant('Looking.')),
+    claude.progress(claude.call('a', 'yarn', { timestamp }), { cwd: '/app/web' }),
+    claude.progress({}, { data: { type: 'hook_progress', message: claude.result('a', '') } }),
+    claude.progress(claude.result('a', 'Exit code 127\nyarn: not found', true)),
+  ])
+  expect(calls).toMatchObject([
+    { call: { id: 'a', session: 's1', agent: 'scout', cwd: '/app/web', at: timestamp }, result: { exitCode: 127 } },
+  ])
+  expect(said).toEqual([])
+})
+
+test('the call that started a subagent waits for it, however many calls it makes', async () => {
+  const inner = Array.from({ length: 300 }, (_, n) => [claude.call(`c${n}`, 'ls'), claude.result(`c${n}`, '')]).flat()
+  const progress = inner.map((record) => claude.progress(record))
+  const { calls } = await readRecords([claude.call('task', 'x'), ...progress, claude.result('task', '')])
+  expect(calls).toHaveLength(301)
+})

@@ -44,7 +44,17 @@ function read(record: JsonObject, log: LogCollector): void {
   if (type === 'assistant') readAssistant(record, readEnvelope(record, log), log)
   else if (type === 'user') readUser(record, readEnvelope(record, log), log)
   else if (type === 'attachment') readQueuedPrompt(objectOf(record.attachment), readEnvelope(record, log), log)
+  else if (type === 'progress') readProgress(record, log)
   else if (record.subtype === 'init') readEnvelope(record, log)
+}
+
+/** Some versions copy a subagent's records into its parent's log, and a forked skill's likewise. */
+function readProgress(record: JsonObject, log: LogCollector): void {
+  const data = objectOf(record.data)
+  if (!/^(?:agent|skill)_progress$/.test(keywordOf(data.type) ?? '')) return
+  const { sessionId, cwd, gitBranch, timestamp, uuid } = record
+  const agentId = data.agentId ?? record.parentToolUseID
+  read({ sessionId, cwd, gitBranch, timestamp, uuid, ...objectOf(data.message), isSidechain: true, agentId }, log)
 }
 
 function readEnvelope(record: JsonObject, log: LogCollector): Envelope {
