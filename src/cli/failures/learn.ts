@@ -88,8 +88,9 @@ function withInstructionsHint(error: unknown, paths: readonly string[]): unknown
 
 export function renderLearned(learned: Learned): string {
   const { calls, newCalls, files, skipped, problems, skippedFiles, keptOut } = learned
+  const ofThem = `, ${newCalls === calls ? 'all' : newCalls.toLocaleString('en')} of them new`
   return joinLines(
-    `Read ${count(calls, 'call')} from ${count(files, 'log')}, ${newCalls === calls ? 'all' : newCalls.toLocaleString('en')} of them new.`,
+    `Read ${count(calls, 'call')} from ${count(files, 'log')}${calls > 0 ? ofThem : ''}.`,
     keptOut && `They were stored, but teach nothing: ${REJECTION_REASONS[keptOut]}.`,
     renderSkipped('file', skippedFiles.length, skippedFiles, ({ file, reason }) => `${file} ${reason}`),
     renderSkipped(

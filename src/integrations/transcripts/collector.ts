@@ -101,8 +101,8 @@ export class LogCollector {
   }
 
   /** Adds a call that came with its result. */
-  addCall(call: LoggedCall, result: Result, occurrence: number): void {
-    this.#add({ type: 'call', call, result, occurrence, ...this.#projectOf(call), place: this.place })
+  addCall(call: LoggedCall, result: Result, occurrence: number, place: LogPlace = this.place): void {
+    this.#add({ type: 'call', call, result, occurrence, ...this.#projectOf(call), place })
   }
 
   /** Adds a turn, unless nothing is left of it without the host's words and our own. */

@@ -19,6 +19,8 @@ export interface Cursor {
   file: { inode: number; bytes: number; modified: number }
   /** The file was read to its end. */
   finished: boolean
+  /** Something is wrong with the log as a whole, as with a trace without arguments. Each reading says so again. */
+  hasWarning?: true
 }
 
 /** A point between two records, with all that is needed to read on from there. */

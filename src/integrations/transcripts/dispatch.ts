@@ -3,6 +3,7 @@ import type { JsonObject } from '../fields.js'
 import type { LogCollector } from './collector.js'
 import type { FormatReader, LogFormat } from './formats/format.js'
 import { FORMATS } from './formats/index.js'
+import { snapshotIn } from './formats/langgraph.js'
 import { messagesFormat } from './formats/messages.js'
 import type { LogRecord } from './records.js'
 
@@ -40,8 +41,9 @@ export class FormatDispatcher {
 
   #dispatchList(list: unknown[]): void {
     const conversation = { messages: list }
-    if (messagesFormat.recognises(conversation)) {
-      this.#dispatch(conversation, false)
+    const whole = messagesFormat.recognises(conversation) ? conversation : snapshotIn(list)
+    if (whole) {
+      this.#dispatch(whole, false)
       return
     }
     for (const [index, element] of list.entries()) {

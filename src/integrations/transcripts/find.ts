@@ -112,7 +112,8 @@ async function probe(found: FoundFile): Promise<ProbedFile> {
   return probed
 }
 
-const TIME_FIELD = /"(?:timestamp|startTime|ts|at|created_at|createdAt)"\s{0,8}:\s{0,8}"?(\d[^",}\n]{8,40})/g
+const TIME_FIELD =
+  /"(?:timestamp|startTime(?:UnixNano)?|start_time(?:_unix_nano)?|ts|at|created_at|createdAt)"\s{0,8}:\s{0,8}"?(\d[^",}\n]{8,40})/g
 
 async function readFirstTime(file: string): Promise<number | undefined> {
   const handle = await openFile(file)

@@ -96,7 +96,7 @@ export async function* readLog(
     }
     const state = { inode: stats.ino, bytes: stats.size, modified: stats.mtimeMs }
     const change = resume && (await detectChange(resume, handle, state))
-    if (resume?.finished && change === 'none')
+    if (resume?.finished && !resume.hasWarning && change === 'none')
       return yield {
         format: resume.format,
         entries: [],
@@ -121,7 +121,7 @@ export async function* readLog(
 
 /** A batch, with the part of its cursor that does not depend on the file on disk. */
 interface PositionedBatch extends EntryBatch {
-  position: Pick<Cursor, 'offset' | 'mark' | 'finished'>
+  position: Pick<Cursor, 'offset' | 'mark' | 'finished' | 'hasWarning'>
   /** The offsets are those of the file, which is neither compressed nor in UTF-16. */
   verbatim: boolean
 }
@@ -166,7 +166,7 @@ async function* readBytes(
   const isFull = (): boolean =>
     log.entries.length + log.problems.length >= BATCH_ENTRIES || reached.offset - yielded >= BATCH_BYTES
 
-  function* flush(finished: boolean): Generator<PositionedBatch> {
+  function* flush(finished: boolean, hasWarning?: true): Generator<PositionedBatch> {
     if (!dispatcher.format) throw notALog()
     const { entries, problems } = log.take()
     const common = { format: dispatcher.format.name, bytesRead, verbatim }
@@ -177,7 +177,7 @@ async function* readBytes(
     yielded = Math.max(yielded, reached.offset)
     const from = log.pending.calls[0]?.mark ?? { ...reached, context: log.context }
     const next = byLine && verbatim && dispatcher.seekable ? { ...from, lineEnd } : undefined
-    yield { ...common, entries, problems, position: { offset: yielded, mark: next, finished } }
+    yield { ...common, entries, problems, position: { offset: yielded, mark: next, finished, hasWarning } }
   }
 
   const records = byLine ? lineRecords(chunks, lineEnd, start) : valueRecords(chunks)
@@ -194,8 +194,9 @@ async function* readBytes(
       if (log.problems.length >= MAX_UNKNOWN_RECORDS) throw notALog()
     } else if (eager || isFull()) yield* flush(false)
   }
+  const known = log.problems.length
   dispatcher.end()
-  yield* flush(true)
+  yield* flush(true, log.problems.length > known || undefined)
 }
 
 async function* untilDamage(records: AsyncIterable<LogRecord>, log: LogCollector): AsyncGenerator<LogRecord> {
@@ -207,7 +208,8 @@ async function* untilDamage(records: AsyncIterable<LogRecord>, log: LogCollector
   }
 }
 
-const KNOWN_FORMATS = 'Claude Code, Codex, Gemini CLI, ATIF, chat messages or one call a line'
+const KNOWN_FORMATS =
+  'Claude Code, Codex, Gemini CLI, ATIF, OTLP JSON, LangSmith, LangGraph, Pydantic AI, chat messages or one call a line'
 
 /** The cause, as closely as it is known, for a file in which no format found a record. */
 function whyNotALog(head: Buffer, isText: boolean, unknown?: JsonObject, problem?: LogProblem): string {

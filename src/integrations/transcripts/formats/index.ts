@@ -4,7 +4,11 @@ import { claudeCodeFormat } from './claude-code.js'
 import { codexFormat } from './codex.js'
 import type { LogFormat } from './format.js'
 import { geminiCliFormat } from './gemini-cli.js'
+import { langGraphFormat } from './langgraph.js'
+import { langSmithFormat } from './langsmith.js'
 import { messagesFormat } from './messages.js'
+import { otlpFormat } from './otlp.js'
+import { pydanticAiFormat } from './pydantic-ai.js'
 
 /** Every format, the most distinctive first. A new one needs its own file and a line here, and nothing else. */
 export const FORMATS: readonly LogFormat[] = [
@@ -12,6 +16,10 @@ export const FORMATS: readonly LogFormat[] = [
   geminiCliFormat,
   claudeCodeFormat,
   atifFormat,
+  otlpFormat,
+  langSmithFormat,
+  pydanticAiFormat,
+  langGraphFormat,
   messagesFormat,
   callLinesFormat,
 ]

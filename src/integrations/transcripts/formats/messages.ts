@@ -21,7 +21,7 @@ export const messagesFormat: LogFormat = {
   reader: (log) => new MessageReader(log),
 }
 
-function isMessage(record: JsonObject): boolean {
+export function isMessage(record: JsonObject): boolean {
   if (typeof record.role === 'string') return BODY_FIELDS.some((field) => field in record)
   return RESPONSES_ITEM.test(keywordOf(record.type) ?? '') && !('tool' in record)
 }
@@ -92,7 +92,7 @@ class MessageReader implements FormatReader {
   }
 }
 
-const ROLES = new Map<unknown, ChatMessage['role']>([
+export const ROLES = new Map<unknown, ChatMessage['role']>([
   ['user', 'user'],
   ['human', 'user'],
   ['assistant', 'assistant'],
@@ -106,7 +106,7 @@ const ROLES = new Map<unknown, ChatMessage['role']>([
 ])
 
 /** One message, whichever API wrote it. */
-interface ChatMessage {
+export interface ChatMessage {
   /** Absent for instructions and tool results. */
   role?: 'user' | 'assistant'
   text: string
@@ -147,7 +147,7 @@ function timeIn({ at, ts, timestamp, created_at, createdAt }: JsonObject): strin
 }
 
 /** Writes a message's results, words and calls to the log, in the order in which they happened. */
-function collectMessage(message: ChatMessage, session: string, log: LogCollector): void {
+export function collectMessage(message: ChatMessage, session: string, log: LogCollector): void {
   const { role, text, scope, cwd, at, place } = message
   if (message.hasUnknownRole) log.addProblem('a message whose role is not user, assistant, system or tool', place)
   if (role === 'assistant') log.addTurn({ role, text, session, at }, { scope, cwd, place })
