@@ -142,6 +142,8 @@ test.each([
 
 test('no value in any field makes a reader throw', async () => {
   const result = [{ functionResponse: { response: { output: 'x' } } }]
+  const attributes = ['gen_ai.tool.name', 'input.value'].map((key) => ({ key, value: { stringValue: 'x' } }))
+  const answer = { type: 'tool', tool_call_id: 'a', content: 'x' }
   const logs = [
     [claude.user('hi'), claude.call('a', 'ls'), claude.result('a', 'x', true)],
     [
@@ -164,6 +166,10 @@ test('no value in any field makes a reader throw', async () => {
       },
     ],
     [{ messages: [chat.call('a', '{}'), chat.result('a', 'x')] }, chat.call('b', '{}')],
+    [{ resourceSpans: [{ scopeSpans: [{ spans: [{ spanId: 's', status: { code: 2 }, attributes }] }] }] }],
+    [{ id: 'r', run_type: 'tool', name: 'x', inputs: { a: 1 }, outputs: { output: answer }, start_time: 1.7e12 }],
+    [{ values: { messages: [{ type: 'ai', tool_calls: [{ id: 'a', name: 'x', args: {} }] }, answer] }, next: [] }],
+    [{ kind: 'response', parts: ['tool-call', 'tool-return'].map((part_kind) => ({ part_kind, tool_name: 'x' })) }],
   ]
   const odd = fc.constantFrom(null, 7, '', true, [], [null], [[]], {}, { toString: 1 }, 'constructor')
   const property = fc.asyncProperty(fc.constantFrom(...logs), fc.nat(60), odd, async (log, target, value) => {

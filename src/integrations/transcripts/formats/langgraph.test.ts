@@ -78,6 +78,11 @@ test("plain turns and calls that resemble LangChain's keep their own format", as
   expect((await readRecords([{ role: 'user', type: 'chat', content: 'Hi.' }])).format).toBe('messages')
 })
 
+test('a message of an unknown type is reported', async () => {
+  const { problems } = await readRecords([{ messages: ['human', 'robot'].map((type) => ({ type, content: 'Hi.' })) }])
+  expect(problems).toMatchObject([{ reason: 'a message of an unknown type' }])
+})
+
 test("a summary is not the user's, and neither a rejection nor an unknown status is an outcome", async () => {
   const asked = (id: string) => ({ type: 'ai', content: '', tool_calls: [{ id, name: 'sql', args: { id } }] })
   const messages = [

@@ -84,6 +84,7 @@ class StateReader implements FormatReader {
     const state = stateIn(record)
     for (const { messages } of isSnapshot(record) || holdsMessages(state) ? [state] : updatesIn(record)) {
       const input = messagesIn(messages)
+      if (input.length < objectsOf(messages).length) this.#log.addProblem('a message of an unknown type')
       const isWhole = input[0]?.role !== 'assistant' && input[0]?.toolEvents.length === 0
       if (isWhole || config) {
         this.#endGrowing()

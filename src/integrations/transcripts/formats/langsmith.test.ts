@@ -38,6 +38,11 @@ test("the session is a parent's thread, and never the project", async () => {
   expect(calls).toMatchObject([{ call: { session: 'talk', input: { a: 1 } } }, { call: { session: 'alone' } }])
 })
 
+test('a run with no type is reported', async () => {
+  const untyped = run({ run_type: null, inputs: { messages: [{ type: 'human', content: 'Go.' }] } })
+  expect(await readRecords([run({}), untyped])).toMatchObject({ said: [], problems: [{ line: 2 }] })
+})
+
 test('hidden inputs are reported, and a tool with no parameters is read', async () => {
   const hidden = await readRecords([run({ inputs: {}, error: 'no' })])
   expect(hidden).toMatchObject({ calls: [], problems: [{ reason: expect.stringContaining('LANGSMITH_HIDE_INPUTS') }] })

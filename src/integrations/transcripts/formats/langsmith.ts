@@ -22,6 +22,8 @@ export const langSmithFormat: LogFormat = {
   name: 'langsmith',
   seekable: false,
   recognises: (record) => runsIn(record).length > 0,
+  // Without its type, a run that holds messages would pass for LangGraph's state.
+  keeps: (record) => 'inputs' in record && 'id' in record,
   reader(log) {
     const buffer = new SpanBuffer(log)
     const read = (record: JsonObject, parent?: Span): void => {
@@ -32,7 +34,9 @@ export const langSmithFormat: LogFormat = {
     }
     return {
       read(record) {
-        for (const run of runsIn(record)) read(run)
+        const runs = runsIn(record)
+        if (runs.length === 0) log.addProblem('a run with no "run_type"')
+        for (const run of runs) read(run)
       },
       end: () => buffer.end(),
     }
