@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import sys
 import uuid
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from hardwon._spool import spool_folder
 
 REPOSITORY = Path(__file__).parents[3]
 cases = {}
+# Pydantic AI cannot be installed on an older Python.
+collect_ignore = ["test_pydantic_ai.py"] if sys.version_info < (3, 11) else []
 
 pytest.register_assert_rewrite("tour")
 

@@ -27,6 +27,11 @@ def invalid_input_result(tool: str, issues: Iterable[tuple[Sequence[str | int], 
     return Result(ok=False, output=output, basis=_basis(tool, "refuses"))
 
 
+def unknown_tool_result(tool: str) -> Result:
+    """For a call to a tool that the agent does not have."""
+    return Result(ok=False, output="Error: No such tool available", basis=_basis(tool, "refuses"))
+
+
 def accepted_basis(tool: str) -> Basis:
     """For a call that its framework has accepted, which a rule from an older schema must not hold."""
     return _basis(tool, "accepts")

@@ -18,7 +18,7 @@ from ._outcome import result_of_error, result_of_value
 from ._plain import plain
 from ._request import Plan
 from .errors import InputError
-from .models import Advice, Basis, Call, Result
+from .models import Advice, Basis, Call, Result, Turn
 
 log = logging.getLogger("hardwon")
 
@@ -28,6 +28,8 @@ _UNIQUE_ID = re.compile(r"[A-Za-z\d]{20}|[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-|\d{13
 _NEARLY = 0.9
 
 ReadResult = Callable[[Any], Result | None]
+#: A session and a scope. Either may be left to the memory.
+Place = tuple[str | None, str | None]
 
 #: The field that carries a note in a result that is an object.
 NOTE_FIELD = "hardwon"
@@ -41,6 +43,7 @@ class Handling:
         describe: The call.
         held: Answers in the tool's place, or raises. Without it, the call is only recorded.
         read: Reads what the tool returned.
+        read_error: Reads what it raised. `None` means that the call has no outcome yet.
         note_value: What to return for a value that got a note.
         note_error: Takes the note about an exception. The exception is raised all the same.
         time_limit: Seconds after which the framework cancels the call.
@@ -50,6 +53,7 @@ class Handling:
     describe: Callable[[], Call]
     held: Callable[[Advice], Any] | None
     read: Callable[[Any], Result] = result_of_value
+    read_error: Callable[[Exception], Result | None] = result_of_error
     note_value: Callable[[Any, Advice], Any]
     note_error: Callable[[Advice], object] = lambda _note: None
     time_limit: float | None = None
@@ -118,6 +122,26 @@ class Watcher:
                 if call and (note := await run(self._record(call, time.monotonic(), result))):
                     handling.note_error(note)
 
+    async def atell(self, locate: Callable[[], Place], read: Callable[[], list[Turn]]) -> None:
+        """Reports the user's latest message, after the reply that it answers. A subagent's prompt is not the user's."""
+        with self._shield():
+            if self._agent is None and (exchange := read()):
+                session, scope = locate()
+                turns = [replace(turn, session=session) for turn in exchange]
+                await self._memory._connection.arun(self._seen_from(scope)._tell(turns))
+
+    async def afinish(self, locate: Callable[[], Place]) -> str | None:
+        """Asks before a turn ends. Returns the reason why it should go on, if there is one."""
+        with self._shield():
+            session, scope = locate()
+            plan = self._seen_from(scope)._finish(session, agent=self._agent, cwd=self._cwd, shadow=self._shadow)
+            advice = await self._memory._connection.arun(plan)
+            return None if advice.action == "pass" else advice.message
+        return None
+
+    def _seen_from(self, scope: str | None) -> CallOperations[Any]:
+        return self._memory if scope is None else CallOperations(self._memory._connection, scope)
+
     def _check(self, handling: Handling) -> Plan[tuple[Call | None, Advice | None]]:
         call = None
         with self._shield():
@@ -146,7 +170,7 @@ class Watcher:
         if call is None or is_a(error, "GraphBubbleUp"):
             return
         with self._shield():
-            if note := (yield from self._record(call, started, result_of_error(error))):
+            if (result := handling.read_error(error)) and (note := (yield from self._record(call, started, result))):
                 handling.note_error(note)
 
     def _record(self, call: Call, started: float, result: Result) -> Plan[Advice | None]:

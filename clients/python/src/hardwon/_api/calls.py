@@ -16,7 +16,7 @@ from .._plain import clip, plain
 from .._redaction import without_secrets_of
 from .._repository import find_checkout, read_branch
 from .._request import Plan, Request, send
-from ..models import Advice, Call, Recorded, Result, ThingState
+from ..models import Advice, Call, Check, Recorded, Result, ThingState, Turn, WrittenRule
 from .section import Mode, Section, operation
 
 PASS = Advice(action="pass")
@@ -74,8 +74,7 @@ class CallOperations(Section[Mode]):
             at: By default, now.
             shadow: Gives `pass`, and only logs what would have been held.
         """
-        body = {"session": session or self._connection.session, "agent": agent, "cwd": cwd, "at": at, "shadow": shadow}
-        return (yield from self._connection.spool.ask(self._posting("/v1/finish", Advice, body))) or PASS
+        return self._finish(session, agent=agent, cwd=cwd, at=at, shadow=shadow)
 
     @operation
     def compacted(
@@ -95,6 +94,17 @@ class CallOperations(Section[Mode]):
 
     def _check(self, call: Call, basis: Mapping[str, ThingState] | None = None) -> Plan[Advice]:
         return self._consult("/v1/check", call, basis, self._connection.spool.ask)
+
+    def _finish(self, session: str | None, **fields: object) -> Plan[Advice]:
+        body = {"session": session or self._connection.session, **fields}
+        return (yield from self._connection.spool.ask(self._posting("/v1/finish", Advice, body))) or PASS
+
+    def _tell(self, exchange: list[Turn]) -> Plan[None]:
+        """An application's users do not speak to Hardwon, so their words are stored only where a rule needs them."""
+        ask = self._connection.spool.ask
+        rules = (yield from ask(self._posting("/v1/written-rules", list[WrittenRule], {}))) or []
+        if any(isinstance(each, Check) and each.asked for rule in rules if not rule.gone for each in rule.bindings):
+            yield from ask(self._posting("/v1/ingest", None, {"turns": exchange}))
 
     def _consult(
         self, path: str, call: Call, basis: Mapping[str, ThingState] | None, ask: Callable[[Request], Plan[Any]]
