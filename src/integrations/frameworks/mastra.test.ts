@@ -1,83 +1,92 @@
+// The agent's settings are used as `@mastra/core` 1.85 uses them. `npm run test:frameworks` runs Mastra itself.
 import { randomUUID } from 'node:crypto'
-import { describe, expect, it, vi } from 'vitest'
+import { expect, it, vi } from 'vitest'
 import { openMemory } from '../../../test/support/memory.js'
-import { BAD, GOOD, HOLD, NOTE, shell, taughtMemory } from '../../../test/support/tools.js'
-import { withHardwon } from './vercel-ai.js'
+import { BAD, BROKEN_MEMORIES, HOLD, NOTE, shell, taughtMemory } from '../../../test/support/tools.js'
+import { withHardwon } from './mastra.js'
 
-const MARKER = Symbol.for('mastra.core.tool.Tool')
-const TOOLS = {
-  'its own tool': (run, more = {}) => ({ [MARKER]: true, execute: async (input) => run(input), ...more }),
-  'an AI SDK tool': (run, more = {}) => ({ execute: async (input) => run(input), ...more }),
-  'an AI SDK tool with an ordinary function': (run, more = {}) => ({ execute: run, ...more }),
-}
+const TOOLS = { shell: { hasSuspendSchema: false }, forecast: { parameters: { jsonSchema: { properties: {} } } } }
 
-/** What the model reads in one run. It calls tools as `@mastra/core` 1.85 does, which is too large to install here. */
-async function runAgent(tool, inputs, threadId?: string) {
-  const history = [{ id: randomUUID(), threadId }]
-  const seen = []
-  for (const input of inputs) {
-    const call = { toolCallId: randomUUID(), messages: [{ role: 'user', content: 'Run it.' }] }
-    await tool.onInputAvailable?.({ ...call, input })
-    const details = { ...call, getMessages: () => history }
-    const context = { tracingContext: {}, ...(MARKER in tool ? { agent: { ...details, threadId } } : details) }
-    try {
-      const result = await tool.execute({ ...input }, context)
-      seen.push((result == null ? undefined : await tool.toModelOutput?.(result)) ?? result)
-    } catch (error) {
-      seen.push(error.message)
-    }
+function runOf(options) {
+  const { hooks, inputProcessors, defaultOptions } = withHardwon({}, options)
+  const [[processor], state, sendSignal] = [inputProcessors, {}, vi.fn()]
+  const messages = [{ id: randomUUID(), role: 'user', content: { parts: [{ type: 'text', text: 'Run it.' }] } }]
+  const step = () => processor.processInputStep({ messages, tools: TOOLS, state, sendSignal })
+  return {
+    messages,
+    step,
+    sendSignal,
+    /** What the model reads of a call. */
+    async call(input, toolName = 'shell', output = shell(input)) {
+      await step()
+      const context = { toolCallId: randomUUID(), getMessages: () => messages }
+      const held = await hooks.beforeToolCall({ toolName, input, context }).catch(({ message }) => message)
+      if (held) return held
+      await hooks.afterToolCall({ toolName, input, context, output })
+      const content = [{ type: 'tool-result', toolCallId: context.toolCallId, output: { type: 'json', value: output } }]
+      const prompt = [{ role: 'tool', content }]
+      return (processor.processLLMRequest({ prompt, state })?.prompt ?? prompt)[0].content[0].output.value
+    },
+    end: () =>
+      defaultOptions.onIterationComplete({
+        iteration: 2,
+        isFinal: true,
+        finishReason: 'stop',
+        toolCalls: [],
+        messages,
+      }),
   }
-  return seen
 }
 
-describe.each(Object.entries(TOOLS))('under Mastra, %s', (_kind, make) => {
-  const wrap = (memory, run, more = {}, options = {}) =>
-    withHardwon({ shell: make(run, more) }, { memory, ...options }).shell
-
-  it('gives the model every result as it was', async () => {
-    const memory = await openMemory()
-    const toModelOutput = (output) => ({ type: 'text', value: JSON.stringify(output) })
-    for (const value of [{ total: 3 }, 'text', { output: 'a', more: 'b' }, [1], 0, false, null]) {
-      for (const more of [{}, { toModelOutput }]) {
-        const before = await runAgent(
-          make(() => value, more),
-          [GOOD],
-        )
-        expect(
-          await runAgent(
-            wrap(memory, () => value, more),
-            [GOOD],
-          ),
-        ).toEqual(before)
-      }
-    }
-  })
-
-  it('is held once in each run, and its repeat fails with a note', async () => {
-    const onAdvice = vi.fn()
-    const tool = wrap(await taughtMemory(), shell, {}, { onAdvice })
-    const expected = [expect.stringMatching(HOLD), { ...shell(BAD), hardwon: expect.stringMatching(NOTE) }]
-    expect([await runAgent(tool, [BAD, BAD]), await runAgent(tool, [BAD, BAD])]).toEqual([expected, expected])
-    expect(onAdvice.mock.calls.map(([{ action }]) => action)).toEqual(['hold', 'note', 'hold', 'note'])
-  })
-
-  it('lets a repeat run later in its thread, and keeps to an output schema', async () => {
-    const tool = wrap(await taughtMemory(), shell, { outputSchema: {} })
-    expect(await runAgent(tool, [BAD], 'thread')).toEqual([expect.stringMatching(HOLD)])
-    expect(await runAgent(tool, [BAD], 'thread')).toEqual([shell(BAD)])
-  })
-
-  it('does not count a suspended call as a success', async () => {
-    const memory = await taughtMemory()
-    await runAgent(
-      wrap(memory, () => undefined, { suspendSchema: {} }),
-      [BAD, BAD],
-    )
-    expect((await memory.preview({ tool: 'shell', input: BAD, session: 'later' })).action).toBe('hold')
-  })
+it('holds a call once in each run, and gives its repeat a note', async () => {
+  const memory = await taughtMemory()
+  for (const run of [runOf({ memory }), runOf({ memory })]) {
+    expect(await run.call(BAD)).toMatch(HOLD)
+    expect(await run.call(BAD)).toMatch(NOTE)
+  }
 })
 
-it('answers at once when `toModelOutput` is given the bare output, as by AI SDK 5', () => {
-  const { shell: tool } = withHardwon({ shell: { execute: shell, toModelOutput: undefined } })
-  expect(tool.toModelOutput({ total: 3 })).toEqual({ type: 'json', value: { total: 3 } })
+it('makes a turn go on once, and tells the model why', async () => {
+  const memory = await openMemory()
+  await memory.remember({ text: 'Test it.', bindings: [{ type: 'check', when: 'finish', passed: 'make test' }] })
+  const run = runOf({ memory })
+  await run.call({ command: 'touch a.py' })
+  expect(await run.end()).toEqual({ continue: true })
+  for (const _time of [1, 2]) await run.step()
+  expect(run.sendSignal.mock.calls).toEqual([[{ type: 'reactive', contents: expect.stringContaining('make test') }]])
+  expect(await run.end()).toBeUndefined()
+})
+
+it.each([
+  [{}, { fields: { city: { errors: ['Required'] } } }, 'tool `forecast` without `city` is refused'],
+  [
+    { days: '2' },
+    { fields: { days: { errors: ['Expected number, received string'] } } },
+    '`forecast days as string` has',
+  ],
+  [{ lang: 'nb' }, { errors: ["Unrecognized key(s) in object: 'lang'"] }, '`forecast lang` is not accepted'],
+])("blames the right part of %j from zod 3's messages", async (input, validationErrors, claim) => {
+  const memory = await openMemory()
+  const output = { error: true, message: 'Tool input validation failed for forecast.', validationErrors }
+  await runOf({ memory }).call(input, 'forecast', output)
+  expect(await memory.rules()).toMatchObject([{ claim: expect.stringContaining(claim) }])
+})
+
+it("records only the latest step's calls that were not approved", async () => {
+  const memory = await openMemory()
+  const run = runOf({ memory })
+  const denied = (toolCallId) => ({
+    toolInvocation: { state: 'output-denied', toolName: 'shell', toolCallId, args: BAD },
+  })
+  const start = { type: 'step-start' }
+  run.messages.push({ role: 'assistant', content: { parts: [denied('a'), start, denied('b'), start] } })
+  await run.step()
+  expect((await memory.status()).verdicts).toEqual({ declined: 1 })
+})
+
+it.each(Object.entries(BROKEN_MEMORIES))('runs calls and ends turns when the store is %s', async (_how, broken) => {
+  const onError = vi.fn()
+  const run = runOf({ memory: broken(), onError })
+  expect([await run.call(BAD), await run.end()]).toEqual([shell(BAD), undefined])
+  expect(onError).toHaveBeenCalled()
 })

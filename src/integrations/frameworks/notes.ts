@@ -41,3 +41,22 @@ export function errorWithNote(error: unknown, note: ActionableAdvice): unknown {
 export function rethrowWithNote(error: unknown, note: ActionableAdvice): never {
   throw errorWithNote(error, note)
 }
+
+/** A tool's result as the AI SDK and Mastra send it to the model. */
+export interface ModelOutput {
+  type: string
+  value?: unknown
+}
+
+export function modelOutputWithNote(output: ModelOutput, note: ActionableAdvice): ModelOutput {
+  const { type, value } = output
+  if (type === 'content' && Array.isArray(value))
+    return { ...output, value: [...value, { type: 'text', text: note.message }] }
+  if (type === 'text' || type === 'error-text') return { ...output, value: textWithNote(String(value), note) }
+  if (type !== 'json' && type !== 'error-json') return output
+  try {
+    return { ...output, type: type.replace('json', 'text'), value: textWithNote(JSON.stringify(value), note) }
+  } catch {
+    return output
+  }
+}

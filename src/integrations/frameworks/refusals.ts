@@ -11,14 +11,23 @@ const MAX_ISSUES = 20
 const JSON_TYPES = new Set(['string', 'number', 'boolean', 'array', 'object'])
 const TOOL_RESOURCE = 'the tool '
 
+/** For a call that was not approved, or has been suspended, and so has no outcome. */
+export const DECLINED: Result = { ok: false, declined: true }
+
 export function unknownToolResult(tool: string): Result {
   return refusal(tool, 'Error: No such tool available')
 }
 
-/** `issues` are those of a Standard Schema, such as zod's. */
+/** An unknown tool named `bash` is no shell. With its input a level down, the tool itself can be blamed. */
+export function unknownToolCall(tool: string, input: unknown): { input: unknown; result: Result } {
+  const { family } = parseAlone({ tool, input })
+  return { input: family === 'shell' || family === 'sql' ? { sent: input } : input, result: unknownToolResult(tool) }
+}
+
+/** `issues` are those of a Standard Schema, such as zod's. `schema` may also be a JSON Schema. */
 export function invalidInputResult(tool: string, input: unknown, schema: unknown, issues: unknown): Result {
   // In a union, what one member requires or forbids is not true of every call.
-  const isFixed = isRecord(schema) && 'shape' in schema
+  const isFixed = isRecord(schema) && ('shape' in schema || 'properties' in schema)
   const lines = objectsOf(issues)
     .slice(0, MAX_ISSUES)
     .flatMap((issue) => describeIssue(issue, objectOf(input), isFixed))
@@ -38,12 +47,6 @@ export async function issuesOf(schema: unknown, input: unknown): Promise<unknown
 export function acceptedVersions(resources: string[]): ResourceVersions {
   const tools = resources.filter((name) => name.startsWith(TOOL_RESOURCE))
   return Object.fromEntries(tools.map((name) => [name, { version: 'accepts' }]))
-}
-
-/** Whether a call is read as the command or statement in it, and so has no part for its tool or its fields. */
-export function isCommand(tool: string, input: unknown): boolean {
-  const { family } = parseAlone({ tool, input })
-  return family === 'shell' || family === 'sql'
 }
 
 /** The opening of `output` tells `classify` that a command or a statement never ran, and so is not to blame. */

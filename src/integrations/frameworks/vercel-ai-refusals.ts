@@ -1,12 +1,13 @@
-// The AI SDK answers a call with invalid input, or to an unknown tool, without telling any tool. Its telemetry
-// integrations are told of every step, whether or not telemetry is on, so such calls are found there.
+// The AI SDK answers a call with invalid input, to an unknown tool, or without approval, and tells no tool. Its telemetry
+// integrations are told of every step unless they are switched off, so such calls are found there.
 
+import { LRUCache } from 'lru-cache'
 import type { Result } from '../../events/call.js'
 import { isRecord } from '../../events/json.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import { type JsonObject, objectOf, objectsOf } from '../fields.js'
 import { textWithNote } from './notes.js'
-import { invalidInputResult, isCommand, unknownToolResult } from './refusals.js'
+import { DECLINED, invalidInputResult, unknownToolCall } from './refusals.js'
 import type { Watcher } from './watcher.js'
 
 /** What the AI SDK tells a tool about its call. */
@@ -24,13 +25,16 @@ interface Step {
 }
 
 interface StepStart {
-  model: object
+  /** Version 6 has the first of these, and version 7 the second, which names the run. */
+  model?: object
+  callId?: string
   tools?: Record<string, JsonObject>
   /** The steps before this one. */
   steps: readonly Step[]
   messages: Messages
   abortSignal?: AbortSignal
   experimental_context?: unknown
+  toolsContext?: JsonObject
 }
 
 interface Refusal {
@@ -43,18 +47,22 @@ interface Refusal {
 
 /** The SDK wraps a validator's error in up to two of its own. */
 const MAX_CAUSES = 4
+const MAX_RUNS = 200
 /** By `execute`, which a copy of a wrapped tool still has. */
 const watchers = new WeakMap<object, Watcher<AiSdkCallContext>>()
 /** A run's end does not say which tools it had, so its last start is found by the objects that the two share. */
 const starts = new WeakMap<object, StepStart>()
+/** Version 7 shares no objects between its events. A run that is aborted has no end, so the number is bounded. */
+const startsOfRuns = new LRUCache<string, StepStart>({ max: MAX_RUNS })
+/** By a call's input: what is to be done if the call is approved, or needs no approval. */
+const whenApproved = new WeakMap<object, () => Promise<void>>()
 
 const integration = {
   async onStepStart(start: StepStart): Promise<void> {
     const previous = start.steps.at(-1)
-    starts.set(start.model, start)
-    if (!previous) return
-    starts.set(previous, start)
-    const refusals = refusalsIn(previous, start)
+    if (start.callId) startsOfRuns.set(start.callId, start)
+    else for (const shared of [start.model, previous]) if (shared) starts.set(shared, start)
+    const refusals = [...refusalsIn(previous, start), ...denialsIn(start)]
     if (refusals.length === 0) return
     const messages = withoutCalls(start.messages, refusals)
     const answers = objectsOf(start.messages.findLast(({ role }) => role === 'tool')?.content)
@@ -71,6 +79,22 @@ const integration = {
     const start = last && starts.get(previous ?? last.model)
     if (start) for (const refusal of refusalsIn(last, start)) await record(refusal, start)
   },
+
+  /** Version 7's name for `onFinish`. */
+  async onEnd({ callId = '', steps }: Pick<StepStart, 'callId' | 'steps'>): Promise<void> {
+    const start = startsOfRuns.get(callId)
+    startsOfRuns.delete(callId)
+    if (start) for (const refusal of refusalsIn(steps.at(-1), start)) await record(refusal, start)
+  },
+
+  async onToolExecutionStart({ toolCall: { input } }: { toolCall: JsonObject }): Promise<void> {
+    if (isRecord(input)) await whenApproved.get(input)?.()
+  },
+}
+
+/** Has version 7 of the SDK await `work` just before it runs the call with this input, if it ever does. */
+export function afterApproval(input: unknown, work: () => Promise<void>): void {
+  if (isRecord(input)) whenApproved.set(input, work)
 }
 
 /** Records what the SDK refuses in any run that has the tool with this `execute`. */
@@ -83,8 +107,8 @@ export function watchRefusals(execute: object, watch: Watcher<AiSdkCallContext>)
     registry.AI_SDK_TELEMETRY_INTEGRATIONS.push(integration)
 }
 
-function refusalsIn({ content }: Step, { tools = {} }: StepStart): Refusal[] {
-  return content.flatMap(({ type, invalid, providerExecuted, toolName, toolCallId, input, error }) => {
+function refusalsIn(step: Step | undefined, { tools = {} }: StepStart): Refusal[] {
+  return (step?.content ?? []).flatMap(({ type, invalid, providerExecuted, toolName, toolCallId, input, error }) => {
     // Input that is not JSON was mostly cut short. It has no field to blame, and may hold a file's contents.
     if (type !== 'tool-call' || !invalid || providerExecuted || typeof input === 'string') return []
     const [tool, id, kind] = [String(toolName), String(toolCallId), objectOf(error).name]
@@ -95,9 +119,21 @@ function refusalsIn({ content }: Step, { tools = {} }: StepStart): Refusal[] {
     if (!watch) return []
     if (known)
       return { tool, input, id, watch, result: invalidInputResult(tool, input, known.inputSchema, issuesIn(error)) }
-    // An unknown tool named `bash` is no shell. With its input a level down, the tool itself can be blamed.
-    const sent = isCommand(tool, input) ? { sent: input } : input
-    return { tool, input: sent, id, watch, result: unknownToolResult(tool) }
+    return { tool, id, watch, ...unknownToolCall(tool, input) }
+  })
+}
+
+/** The calls that a person, or the run's `toolApproval`, has just refused. */
+function denialsIn({ messages, tools = {} }: StepStart): Refusal[] {
+  const last = messages.at(-1)
+  return objectsOf(last?.role === 'tool' ? last.content : []).flatMap(({ toolCallId, toolName, output }) => {
+    if (objectOf(output).type !== 'execution-denied') return []
+    const call = messages
+      .flatMap(({ content }) => objectsOf(content))
+      .findLast((part) => part.type === 'tool-call' && part.toolCallId === toolCallId)
+    const watch = watcherOf(objectOf(tools[String(toolName)]))
+    if (!call || !watch) return []
+    return { tool: String(toolName), input: call.input, id: String(toolCallId), watch, result: DECLINED }
   })
 }
 
@@ -112,9 +148,9 @@ function issuesIn(error: unknown, depth = 0): unknown {
 
 async function record(
   { tool, input, id, result, watch }: Refusal,
-  { messages, abortSignal, experimental_context }: StepStart,
+  { messages, abortSignal, experimental_context, toolsContext }: StepStart,
 ): Promise<ActionableAdvice | undefined> {
-  const context = { toolCallId: id, messages, abortSignal, experimental_context }
+  const context = { toolCallId: id, messages, abortSignal, experimental_context, context: toolsContext?.[tool] }
   return (await watch({ tool, input, id, context, holdable: false })).refused(result)
 }
 

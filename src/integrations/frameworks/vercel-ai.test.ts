@@ -172,6 +172,15 @@ it('still asks for approval, and stores no hold for a call that is waiting', asy
   expect((await memory.status()).events).toBe(events)
 })
 
+it('records a call that the user refused as declined', async () => {
+  const memory = await taughtMemory()
+  const tools = withHardwon(toolsOf(shell, { needsApproval: true }), { memory })
+  const { parts, messages } = await run(tools, [BAD])
+  const content = [{ type: 'tool-approval-response', approvalId: parts[0].approvalId, approved: false }]
+  await run(tools, [], { messages: [{ role: 'user', content: 'Run it.' }, ...messages, { role: 'tool', content }] })
+  expect((await memory.status()).verdicts.declined).toBe(1)
+})
+
 it('ends an aborted run as it did unwrapped, and learns nothing from it', async () => {
   const memory = await openMemory()
   const abortedRun = (wrap) => {

@@ -6,9 +6,10 @@ import { isRecord } from '../../events/json.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import { resultOfValue } from '../../learners/failures/classify/tool-result.js'
 import { HoldError } from '../../learners/failures/guard.js'
-import { isMastraTool, mastraArguments, mastraCall, mastraSession } from './mastra.js'
-import { errorWithNote, rethrowWithNote, textWithNote, valueWithNote } from './notes.js'
-import { type AiSdkCallContext, watchRefusals } from './vercel-ai-refusals.js'
+import { isMastraTool, mastraArguments, mastraCall, mastraSession } from './mastra-tools.js'
+import { errorWithNote, type ModelOutput, modelOutputWithNote, rethrowWithNote, valueWithNote } from './notes.js'
+import { DECLINED } from './refusals.js'
+import { type AiSdkCallContext, afterApproval, watchRefusals } from './vercel-ai-refusals.js'
 import {
   beginUnlessAborted,
   type CheckedCall,
@@ -21,12 +22,6 @@ import {
 } from './watcher.js'
 
 export { type AiSdkCallContext, HoldError, type WrapOptions }
-
-/** A tool's result as the AI SDK sends it to the model. */
-interface ModelOutput {
-  type: string
-  value?: unknown
-}
 
 /** The slice of an AI SDK tool that is wrapped. */
 interface Tool {
@@ -121,9 +116,13 @@ function wrap(name: string, tool: Tool, watch: Watcher<AiSdkCallContext>): Tool 
   if (kind === undefined && !tool.needsApproval) {
     wrapped.onInputAvailable = async (event) => {
       await tool.onInputAvailable?.(event)
+      const checkEarly = async (): Promise<void> => {
+        checked.set(event.toolCallId, { input: event.input, attempt: await check(event.input, event) })
+      }
       // Only the SDK passes the application's context. Mastra calls this hook too, with no sign of the conversation.
-      if (!('experimental_context' in event || 'context' in event)) return
-      checked.set(event.toolCallId, { input: event.input, attempt: await check(event.input, event) })
+      if ('experimental_context' in event) await checkEarly()
+      // In version 7 the run may yet ask for approval, and a hold that no model had read would let the next attempt pass.
+      else if ('context' in event) afterApproval(event.input, checkEarly)
     }
   }
   return copy()
@@ -142,7 +141,7 @@ function runForMastra(
     signal: context.abortSignal,
     run: () => tool.execute?.(input, context),
     // A tool that has suspended returns nothing, and has no outcome yet.
-    read: (value) => (value === undefined && tool.suspendSchema ? { ok: false, declined: true } : resultOfValue(value)),
+    read: (value) => (value === undefined && tool.suspendSchema ? DECLINED : resultOfValue(value)),
     held: throwHold,
     noteValue: (value, note) => (tool.outputSchema ? value : valueWithNote(value, note)),
     noteError: rethrowWithNote,
@@ -239,17 +238,4 @@ function isToolResult(value: unknown): value is { toolCallId: string; output: un
 /** What the AI SDK sends for a tool that has no `toModelOutput`. */
 function plainModelOutput(output: unknown): ModelOutput {
   return typeof output === 'string' ? { type: 'text', value: output } : { type: 'json', value: output ?? null }
-}
-
-function modelOutputWithNote(output: ModelOutput, note: ActionableAdvice): ModelOutput {
-  const { type, value } = output
-  if (type === 'content' && Array.isArray(value))
-    return { ...output, value: [...value, { type: 'text', text: note.message }] }
-  if (type === 'text' || type === 'error-text') return { ...output, value: textWithNote(String(value), note) }
-  if (type !== 'json' && type !== 'error-json') return output
-  try {
-    return { ...output, type: type.replace('json', 'text'), value: textWithNote(JSON.stringify(value), note) }
-  } catch {
-    return output
-  }
 }

@@ -74,7 +74,7 @@ export interface ToolAdapter<Value> {
 }
 
 /** A check or a record takes milliseconds. After this long, the call goes on without it. */
-const TIMEOUT_MS = 1000
+export const TIMEOUT_MS = 1000
 /** For calls that show no sign of a conversation. */
 const PROCESS_SESSION = randomUUID()
 /** The default store, opened once for all wrappers. */
@@ -135,7 +135,7 @@ export function createWatcher<Context>(
   return Object.assign(check, { finish })
 }
 
-function defaultMemory(): Promise<Memory> {
+export function defaultMemory(): Promise<Memory> {
   opening ??= import('../../memory/open.js')
     .then(({ open }) => open())
     .catch((error) => {
@@ -152,9 +152,9 @@ function withTimeouts(memory: Recorder, options: CheckOptions): Recorder {
   }
 }
 
-function withTimeout<T>(work: Promise<T>): Promise<T> {
+export function withTimeout<T>(work: Promise<T>, ms = TIMEOUT_MS): Promise<T> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new StoreError(`The store took over ${TIMEOUT_MS} ms.`)), TIMEOUT_MS)
+    const timer = setTimeout(() => reject(new StoreError(`The store took over ${ms} ms.`)), ms)
     work.then(resolve, reject).finally(() => clearTimeout(timer))
   })
 }
