@@ -1,11 +1,12 @@
 // `check` and `record` as an agent meets them: each call is checked and then recorded, in a store on disk.
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
-import Database from 'better-sqlite3'
 import { copyOfStore, sizesFor } from './fixtures.mjs'
 import { PEERS } from './peers.mjs'
 import { count, duration, inScratchFolder, load, median, timed } from './support.mjs'
 import { memories, phrases, SCOPE, take, workload } from './workload.mjs'
+
+const { Database } = await load('store/sqlite/driver.js')
 
 /** The stores take turns by blocks. A figure is the median of the blocks' means, so it includes the log's checkpoints. */
 const BLOCK = 500
@@ -87,12 +88,12 @@ async function timeBlock(store) {
 /** One table with no index, as durable as the store, which takes the store's own rows, one a transaction. */
 function bareStore(file, store) {
   const source = new Database(store, { readonly: true })
-  const bodies = source.prepare('SELECT body FROM events LIMIT ?').pluck().all(BLOCK)
+  const bodies = source.prepare('SELECT body FROM events LIMIT ?').all(BLOCK)
   source.close()
   const database = new Database(file)
   database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; CREATE TABLE events (body TEXT)')
   const insert = database.prepare('INSERT INTO events VALUES (?)')
-  return { insertBlock: () => bodies.map((body) => insert.run(body)), close: () => database.close() }
+  return { insertBlock: () => bodies.map(({ body }) => insert.all(body)), close: () => database.close() }
 }
 
 async function timePeers(size, rounds, folder) {

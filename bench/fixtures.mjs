@@ -5,9 +5,10 @@ import * as fs from 'node:fs'
 import { tmpdir, userInfo } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import Database from 'better-sqlite3'
 import { inScratchFolder, load } from './support.mjs'
 import { memories, SCOPE, take, workload } from './workload.mjs'
+
+const { Database } = await load('store/sqlite/driver.js')
 
 const CACHE = join(tmpdir(), `hardwon-bench-fixtures-${userInfo().username}`)
 /** Enough of each kind to meet every tool and every mistake of the workload. */
@@ -73,7 +74,10 @@ function versionOf(kind) {
   return inScratchFolder(async (folder) => {
     await fill(join(folder, 'sample.db'), kind, SAMPLES[kind])
     const database = new Database(join(folder, 'sample.db'))
-    const tables = database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all()
+    const tables = database
+      .prepare("SELECT name FROM sqlite_schema WHERE type = 'table'")
+      .all()
+      .map(({ name }) => name)
     const rows = ['sqlite_schema', ...tables].map((table) => database.prepare(`SELECT * FROM "${table}"`).all())
     const version = database.pragma('user_version')
     database.close()

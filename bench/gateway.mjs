@@ -4,12 +4,12 @@
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import Sqlite from 'better-sqlite3'
 import { MongoClient } from 'mongodb'
 import pg from 'pg'
 import { load, median } from './support.mjs'
 import { testServer } from './test-servers.mjs'
 
+const { Database } = await load('store/sqlite/driver.js')
 const { open } = await load()
 const { openGateway } = await load('sql/index.js')
 
@@ -37,9 +37,10 @@ const DATABASES = {
     return { url: server.url, byKey: bare(BY_KEY), scan: bare(SCAN), stop: () => client.end().then(server.stop) }
   },
   async sqlite() {
-    const database = new Sqlite(join(folder, 'items.db')).exec(FILL)
-    const bare = (sql) => async (id) => database.prepare(sql).all({ 1: id })
-    return { url: `sqlite:${database.name}`, byKey: bare(BY_KEY), scan: bare(SCAN), stop: () => database.close() }
+    const file = join(folder, 'items.db')
+    const database = new Database(file).exec(FILL)
+    const bare = (sql) => async (id) => database.prepare(sql).all({ $1: id })
+    return { url: `sqlite:${file}`, byKey: bare(BY_KEY), scan: bare(SCAN), stop: () => database.close() }
   },
   async mongodb() {
     const server = await (await testServer('mongodb')).startMongo({ standalone: true })

@@ -6,12 +6,13 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
-import Database from 'better-sqlite3'
 import { copyOfStore } from './fixtures.mjs'
 import { checkoutIn } from './hook.mjs'
 import { BIN, count, duration, inScratchFolder, load, median, timed } from './support.mjs'
 import { testServer } from './test-servers.mjs'
 import { memories, SCOPE, workload } from './workload.mjs'
+
+const { Database } = await load('store/sqlite/driver.js')
 
 const MAX_WAIT_MS = 250
 const HEALTH_EVERY_MS = 20

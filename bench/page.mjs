@@ -7,9 +7,10 @@ import { once } from 'node:events'
 import { closeSync, copyFileSync, fsyncSync, openSync } from 'node:fs'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
-import Database from 'better-sqlite3'
 import { BIN, count, duration, inScratchFolder, load, median, timed } from './support.mjs'
 import { SCOPE } from './workload.mjs'
+
+const { Database } = await load('store/sqlite/driver.js')
 
 const LEARNED = 500
 /** In every learned rule's name. Each round of copies puts its own word in its place. */
@@ -82,16 +83,15 @@ async function learn(store) {
 function multiply(store, total) {
   const database = new Database(store)
   const learned = database.prepare('SELECT * FROM rules').all()
-  const insert = database.prepare(`INSERT INTO rules VALUES (${Object.keys(learned[0]).map((name) => `@${name}`)})`)
-  database.transaction(() => {
-    for (let number = learned.length; number < total; number++) {
-      const row = learned[number % learned.length]
-      const id = `r${hash('sha1', String(number)).slice(0, row.id.length - 1)}`
-      const word = `copy${Math.floor(number / learned.length)}`
-      insert.run(JSON.parse(JSON.stringify(row).replaceAll(row.id, id).replaceAll(MARK, word)))
-    }
-  })()
-  database.close()
+  const insert = database.prepare(`INSERT INTO rules VALUES (${Object.keys(learned[0]).map(() => '?')})`)
+  database.exec('BEGIN')
+  for (let number = learned.length; number < total; number++) {
+    const row = learned[number % learned.length]
+    const id = `r${hash('sha1', String(number)).slice(0, row.id.length - 1)}`
+    const word = `copy${Math.floor(number / learned.length)}`
+    insert.all(...Object.values(JSON.parse(JSON.stringify(row).replaceAll(row.id, id).replaceAll(MARK, word))))
+  }
+  database.exec('COMMIT').close()
   // Or else the disk would be busy with it during the measurement.
   const file = openSync(store, 'r+')
   fsyncSync(file)

@@ -1,10 +1,11 @@
 // `recall` against a bare FTS5 query and against the peers, all over the same texts, on disk.
 import { join } from 'node:path'
-import Database from 'better-sqlite3'
 import { copyOfStore, sizesFor } from './fixtures.mjs'
 import { PEERS } from './peers.mjs'
 import { count, duration, inScratchFolder, load, median, timed } from './support.mjs'
 import { memories, phrases, SCOPE } from './workload.mjs'
+
+const { Database } = await load('store/sqlite/driver.js')
 
 /** A peer may take seconds for one search, so it is asked until this has passed, and at least three times. */
 const PEER_MS = 3000
@@ -53,7 +54,9 @@ async function measure(size, quick, folder) {
 function bareIndex(file, texts) {
   const database = new Database(file).exec('CREATE VIRTUAL TABLE items USING fts5(text, tokenize = porter)')
   const insert = database.prepare('INSERT INTO items VALUES (?)')
-  database.transaction(() => texts.map((text) => insert.run(text)))()
+  database.exec('BEGIN')
+  for (const text of texts) insert.all(text)
+  database.exec('COMMIT')
   const search = database.prepare('SELECT text FROM items WHERE items MATCH ? ORDER BY bm25(items) LIMIT 10')
   return { search: (query) => search.all(query.map((word) => `"${word}"`).join(' OR ')), close: () => database.close() }
 }

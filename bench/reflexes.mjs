@@ -5,9 +5,9 @@ import { spawnSync } from 'node:child_process'
 import { mkdtempSync, rmSync, statSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import Database from 'better-sqlite3'
 import { BIN, load } from './support.mjs'
 
+const { Database } = await load('store/sqlite/driver.js')
 const { open } = await load()
 const { readExamples } = await load('learners/reflexes/example-file.js')
 
@@ -98,7 +98,9 @@ function ftsOver(path) {
   const database = new Database(path)
   database.exec('CREATE VIRTUAL TABLE examples USING fts5(text, intent UNINDEXED)')
   const insert = database.prepare('INSERT INTO examples VALUES (?, ?)')
-  database.transaction(() => examples.map(({ text, intent }) => insert.run(text, intent)))()
+  database.exec('BEGIN')
+  for (const { text, intent } of examples) insert.all(text, intent)
+  database.exec('COMMIT')
   const nearest = database.prepare('SELECT intent FROM examples WHERE examples MATCH ? ORDER BY rank LIMIT 1')
   const quotedWords = (text) => text.match(/[\p{L}\p{N}]+/gu).map((word) => `"${word}"`)
   return (text, operator) => nearest.get(quotedWords(text).join(` ${operator} `))

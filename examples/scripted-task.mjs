@@ -1,5 +1,5 @@
 // What the three framework examples share: a real SQLite database, and the queries that their scripted model sends.
-import Database from 'better-sqlite3'
+import { Database } from '../dist/store/sqlite/driver.js'
 
 const database = new Database(':memory:').exec("CREATE TABLE singer (name); INSERT INTO singer VALUES ('soprano')")
 

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import * as esbuild from 'esbuild'
 import { bundleCli } from './bundle-cli.mjs'
-import { bundleHook } from './hook/bundle.mjs'
+import { bundleHook, HAS_ADDON } from './hook/bundle.mjs'
 import { writeNotices } from './notices.mjs'
 import { bundlePage } from './page.mjs'
 
@@ -14,7 +14,7 @@ const SKILL = 'integrations/skill/SKILL.md'
 const COPIED = [
   '@exodus/bytes',
   'ansi-regex',
-  'better-sqlite3',
+  ...(HAS_ADDON ? ['better-sqlite3'] : []),
   'commander',
   'emoji-regex',
   'get-east-asian-width',

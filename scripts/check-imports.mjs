@@ -20,14 +20,16 @@ const LAYERS = {
   learners: [['enforcement', 'failures', 'knowledge', 'reflexes']],
 }
 /** Packages that only these layers may use, so that storage SQL stays in one place. */
-const CONFINED = { kysely: ['store'], 'better-sqlite3': ['store', 'sql'], pg: ['store', 'sql'] }
+const CONFINED = { kysely: ['store'], pg: ['store', 'sql'] }
+/** Only the driver may name either SQLite, since the other modules must run on both. */
+const DRIVER = { file: 'store/sqlite/driver.ts', names: /['"](?:better-sqlite3|node:sqlite)['"]/ }
 
 const root = resolve(process.argv[2] ?? 'src')
 const files = readdirSync(root, { recursive: true })
   .map((file) => file.replaceAll(sep, '/'))
   .filter((file) => /(?<!\.test)\.ts$/.test(file))
 const imports = new Map(files.map((file) => [file, readImports(file)]))
-const faults = [...files.flatMap(layerFaults), ...cycles()]
+const faults = [...files.flatMap(layerFaults), ...driverFaults(), ...cycles()]
 for (const fault of faults) console.error(fault)
 if (faults.length > 0) process.exit(1)
 console.log(`The imports of ${files.length} files point one way.`)
@@ -58,6 +60,12 @@ function layerFaults(file) {
     }
   }
   return misplaced.map((target) => `${file} may not import ${target}.`)
+}
+
+function driverFaults() {
+  return files
+    .filter((file) => file !== DRIVER.file && DRIVER.names.test(readFileSync(resolve(root, file), 'utf8')))
+    .map((file) => `${file} must reach SQLite through ${DRIVER.file}.`)
 }
 
 function cycles() {

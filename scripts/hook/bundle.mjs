@@ -4,7 +4,7 @@
 //   out of the bundle does not replace this, since most of the cost is in the modules that a call does need.
 // - sqlite.cjs, lru-cache.mjs, performance.mjs and light-hash.ts stand in for modules that are slow to load.
 import { createHash } from 'node:crypto'
-import { writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -15,6 +15,11 @@ import { encloseGroups } from './enclose.mjs'
 
 const require = createRequire(import.meta.url)
 const at = (path) => fileURLToPath(new URL(path, import.meta.url))
+
+/** It is optional, and npm drops it if it fails to compile. The bundle then leaves it to node_modules. */
+export const HAS_ADDON = require.resolve
+  .paths('better-sqlite3')
+  .some((path) => existsSync(join(path, 'better-sqlite3')))
 
 /** The packages on a tool call's path. Any other is loaded from node_modules, if it is ever needed. */
 const BUNDLED = /^(?:@exodus\/bytes|kysely|unbash|better-sqlite3\/lib)(?:\/|$)/
@@ -56,10 +61,9 @@ async function bundleBody(outdir) {
     // A script that is run from a code cache cannot use import().
     supported: { 'dynamic-import': false },
     define: {
-      hostRequire: 'require',
-      BUNDLED_SQLITE: JSON.stringify(require('better-sqlite3/package.json').version),
+      BUNDLED_SQLITE: JSON.stringify(HAS_ADDON && require('better-sqlite3/package.json').version),
     },
-    plugins: [packages, namedBuiltins],
+    plugins: [packages, plainRequire, namedBuiltins],
   })
   const lazy = encloseGroups(deferConstants(outputFiles[0].text), groupsOf(metafile.inputs))
   const body = `(function (require, __dirname) { const module = {}; ${lazy}; return module.exports })`
@@ -97,12 +101,23 @@ const builtApart = {
 const packages = {
   name: 'packages',
   setup(build) {
-    build.onResolve({ filter: /^[@a-z]/ }, ({ path, kind }) => {
+    build.onResolve({ filter: /^[@a-z]/ }, ({ path, kind, importer }) => {
       if (kind === 'entry-point') return undefined
       if (path === 'lru-cache') return { path: at('lru-cache.mjs') }
-      if (path === 'better-sqlite3') return { path: at('sqlite.cjs') }
+      if (path === 'better-sqlite3' && HAS_ADDON && importer !== at('sqlite.cjs')) return { path: at('sqlite.cjs') }
       return path.startsWith('node:') || BUNDLED.test(path) ? undefined : { path, external: true }
     })
+  },
+}
+
+/** The bundle has a `require` of its own, and esbuild follows only that. */
+const plainRequire = {
+  name: 'plain-require',
+  setup(build) {
+    build.onLoad({ filter: /sqlite.driver\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace('createRequire(import.meta.url)', 'require'),
+      loader: 'ts',
+    }))
   },
 }
 

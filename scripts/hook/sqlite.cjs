@@ -1,5 +1,6 @@
-// Stands for better-sqlite3 in the hook's bundle. The package's own start loads a dozen files and then searches for
-// its addon. Its JavaScript is bundled instead, and is used when the installed addon is of the very same version.
+// Stands for better-sqlite3 in the hook's bundle, on a Node that needs it. The package's own start loads a dozen files
+// and then searches for its addon. Its JavaScript is bundled instead, and is used when the installed addon is of the
+// very same version.
 const { existsSync, readFileSync } = require('node:fs')
 const { dirname, join } = require('node:path')
 const Bundled = require('better-sqlite3/lib/database.js')
@@ -26,4 +27,4 @@ module.exports = nativeBinding
   ? function Database(file, options) {
       return new Bundled(file, { ...options, nativeBinding })
     }
-  : hostRequire('better-sqlite3')
+  : require('better-sqlite3')

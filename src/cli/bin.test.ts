@@ -3,15 +3,18 @@ import { join, resolve } from 'node:path'
 import { expect, it } from 'vitest'
 import { built } from '../../test/support/cli.js'
 import { bash, hookUser, NOT_FOUND } from '../../test/support/hooks.js'
+import { HAS_NODE_SQLITE } from '../../test/support/sqlite.js'
 
-/** A copy of the bin and its two bundles, with no other module of ours and no package but SQLite. */
+/** A copy of the bin and its two bundles, with no other module of ours, and no package unless Node lacks SQLite. */
 function bareInstall() {
   const user = hookUser()
   const folder = join(user.home, 'package')
   for (const file of ['cli/bin.cjs', 'cli/main.cjs', 'hook.bundle.js']) cpSync(built(file), join(folder, 'dist', file))
   cpSync('package.json', join(folder, 'package.json'))
-  mkdirSync(join(folder, 'node_modules'))
-  symlinkSync(resolve('node_modules/better-sqlite3'), join(folder, 'node_modules/better-sqlite3'))
+  if (!HAS_NODE_SQLITE) {
+    mkdirSync(join(folder, 'node_modules'))
+    symlinkSync(resolve('node_modules/better-sqlite3'), join(folder, 'node_modules/better-sqlite3'))
+  }
   const run = async (args: string, input = '') =>
     (await user.shell(`node '${folder}/dist/cli/bin.cjs' ${args}`, { input })).stdout
   return { ...user, run }

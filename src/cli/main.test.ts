@@ -2,11 +2,11 @@ import { execFileSync } from 'node:child_process'
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { gzipSync } from 'node:zlib'
-import Database from 'better-sqlite3'
 import stringWidth from 'string-width'
 import { describe, expect, it } from 'vitest'
 import { built, cliUser } from '../../test/support/cli.js'
 import { claude, jsonl, saved } from '../../test/support/logs.js'
+import { Database } from '../store/sqlite/driver.js'
 
 const row = (session: string, command: string, output?: string) => ({
   session,

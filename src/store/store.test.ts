@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import Database from 'better-sqlite3'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { agent, NO_PYTHON } from '../../test/support/agent.js'
 import { openMemory, scratch, scratchStore } from '../../test/support/memory.js'
 import { InputError, open } from '../index.js'
+import { Database } from './sqlite/driver.js'
 
 function withDatabase(file: string, statement: string) {
   const database = new Database(file)

@@ -264,22 +264,22 @@ export class ScopeStore {
   /** Deletes this generation's rows, and yields after each batch. The collections that survive a rebuild stay. */
   async *deleteDerived(): AsyncGenerator<void> {
     const { connection, key } = this
-    const rowId = sql.ref(connection.backend.dialect === 'sqlite' ? 'scope' : 'ctid')
+    const isPostgres = connection.backend.dialect === 'postgres'
     await this.flush()
     for (const table of DERIVED_TABLES) {
       const isDeleted =
         table === 'documents' ? sql<boolean>`shelf not in (${sql.join(KEPT_COLLECTIONS)})` : sql<boolean>`true`
+      const rowKey = isPostgres ? ['ctid'] : table === 'cues' ? ['scope', 'cue'] : ['rowid']
       const batch = selectIn(connection.backend.builder, table, key)
-        .select(rowId.as('id'))
+        .select(rowKey.map((column) => sql.ref(column).as(column)))
         .where(isDeleted)
         .limit(DELETED_AT_ONCE)
+      // PostgreSQL's `delete` takes no limit, nor does SQLite's in every build.
+      const isInBatch = isPostgres
+        ? sql<boolean>`ctid = any(array${batch})`
+        : sql<boolean>`(${sql.join(rowKey.map((column) => sql.ref(column)))}) in ${batch}`
       while ((await run(connection, () => batch)).length > 0) {
-        await run(connection, (db) =>
-          // PostgreSQL's `delete` takes no limit.
-          connection.backend.dialect === 'postgres'
-            ? db.deleteFrom(table).where(sql<boolean>`ctid = any(array${batch})`)
-            : db.deleteFrom(table).where('scope', '=', key).where(isDeleted).limit(DELETED_AT_ONCE),
-        )
+        await run(connection, (db) => db.deleteFrom(table).where(isInBatch))
         yield
       }
     }

@@ -1,12 +1,12 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import Database from 'better-sqlite3'
 import fc from 'fast-check'
 import { afterAll, beforeAll, expect, it } from 'vitest'
 import { learn } from '../../src/index.js'
 import { checkStore } from '../../src/integrations/hosts/doctor/store.js'
 import { recover } from '../../src/memory/maintenance/recover-store.js'
+import { Database } from '../../src/store/sqlite/driver.js'
 import { bash, hookUser } from '../support/hooks.js'
 import { jsonl, saved } from '../support/logs.js'
 import { scratchStore } from '../support/memory.js'
@@ -41,7 +41,7 @@ function damaged(harm: (bytes: Buffer) => Buffer, store = scratchStore()) {
   return store
 }
 
-function withSql<T>(store: string, work: (database: Database.Database) => T) {
+function withSql<T>(store: string, work: (database: Database) => T) {
   const database = new Database(store)
   try {
     return work(database)
@@ -53,8 +53,8 @@ function withSql<T>(store: string, work: (database: Database.Database) => T) {
 /** Overwrites the middle page of one kind in a table or an index. */
 const smash = (name: string, kind: string) => (bytes: Buffer) => {
   const sql = 'SELECT pageno FROM dbstat WHERE name = ? AND pagetype = ?'
-  const pages = withSql(whole, (database) => database.prepare(sql).pluck().all(name, kind)) as number[]
-  const page = pages[pages.length >> 1] as number
+  const pages = withSql(whole, (database) => database.prepare(sql).all(name, kind))
+  const page = pages[pages.length >> 1]?.pageno as number
   return bytes.fill('garbage', (page - 1) * PAGE, page * PAGE)
 }
 
@@ -116,7 +116,7 @@ it('keeps an erased session out of its log though the record of the erasure is l
 
 it('loses only that event when zeros fall on the name of its scope', async () => {
   const store = damaged((bytes) => bytes)
-  withSql(store, (database) => database.prepare('UPDATE events SET scope = ? WHERE seq = 50').run('te\0\0'))
+  withSql(store, (database) => database.prepare('UPDATE events SET scope = ? WHERE seq = 50').all('te\0\0'))
   expect(await recover(store)).toMatchObject({ events: events - 1, lost: [{ scope: 'test', events: 1 }] })
 })
 

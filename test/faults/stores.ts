@@ -1,6 +1,6 @@
-import Database from 'better-sqlite3'
 import { expect, vi } from 'vitest'
 import { type Memory, open } from '../../src/index.js'
+import { Database } from '../../src/store/sqlite/driver.js'
 import { callAt } from './workload.mjs'
 
 export async function withStore<T>(store: string, work: (memory: Memory) => Promise<T>) {
@@ -35,7 +35,7 @@ function hasPendingWork(store: string) {
 /** The state of a store that must be whole, must finish by itself what was begun, and must then equal its own rebuild. */
 export async function soundState(store: string) {
   const database = new Database(store)
-  expect(database.pragma('integrity_check', { simple: true })).toBe('ok')
+  expect(database.pragma('integrity_check')).toBe('ok')
   database.close()
   return withStore(store, async (memory) => {
     await vi.waitUntil(() => !hasPendingWork(store), { timeout: 60_000 })

@@ -2,21 +2,22 @@
 // itself, or asks to be killed and goes on, so that the signal may also land within a statement or a commit.
 import { writeSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
-import Database from 'better-sqlite3'
 import { jobsOn } from './jobs.mjs'
 
 const { library, job, store, file, fatal, killer } = JSON.parse(process.argv[2])
 const { open, learn } = await import(pathToFileURL(library).href)
+const { Database } = await import(new URL('store/sqlite/driver.js', pathToFileURL(library)).href)
 const say = (line) => writeSync(1, `${line}\n`)
 
 let statements = 0
-const prototype = Object.getPrototypeOf(new Database(':memory:').prepare('SELECT 1'))
-for (const method of ['run', 'all', 'get']) {
-  const original = prototype[method]
-  prototype[method] = function (...values) {
+const { prepare } = Database.prototype
+Database.prototype.prepare = function (...args) {
+  const statement = prepare.apply(this, args)
+  const all = (...values) => {
     if (++statements === fatal) killer === 'self' ? process.kill(process.pid, 'SIGKILL') : say('now')
-    return original.apply(this, values)
+    return statement.all(...values)
   }
+  return { ...statement, all }
 }
 
 const memory = await open({ store, home: 'test', probes: false })

@@ -16,18 +16,24 @@ const LIBRARY = `
   for (const name of Object.keys(exports)) if (!/package|langchain/.test(name)) await import('hardwon' + name.slice(1))
   const memory = await open()
   const shell = memory.guard('shell', (command) => execSync(command, { stdio: 'pipe' }))
-  for (const attempt of [1, 2]) await shell('${COMMAND} ' + attempt).catch((error) => console.log(error.name))
+  for (const attempt of [1, 2]) await shell(process.argv[1] + ' ' + attempt).catch((error) => console.log(error.name))
   await memory.close()`
 
-export async function useInstalled(project) {
+/** The user's shell, with the Node that `path` leads to. */
+function userOf(project, path) {
   const home = join(project, 'home')
-  mkdirSync(home)
-  const options = { cwd: project, env: { PATH: process.env.PATH, HOME: home }, encoding: 'utf8' }
+  const options = { cwd: project, env: { PATH: path, HOME: home }, encoding: 'utf8' }
   const bin = join(project, 'node_modules/.bin/hardwon')
-  const hardwon = (...args) => execFileSync(bin, args, options)
+  const library = (command) => execFileSync('node', ['--input-type=module', '-e', LIBRARY, command], options)
+  return { home, options, bin, library, hardwon: (...args) => execFileSync(bin, args, options) }
+}
+
+export async function useInstalled(project, path) {
+  const { home, options, bin, library, hardwon } = userOf(project, path)
+  mkdirSync(home)
   execFileSync('git', ['init', '--quiet'], options)
 
-  assert.equal(execFileSync(process.execPath, ['--input-type=module', '-e', LIBRARY], options), 'Error\nHoldError\n')
+  assert.equal(library(COMMAND), 'Error\nHoldError\n')
   checkTypes(project)
   assert.match(hardwon('rules'), /`frobnicate` is not installed/)
   assert.deepEqual(
@@ -54,6 +60,17 @@ export async function useInstalled(project) {
   assert.equal(JSON.parse(answer.stdout).hookSpecificOutput.permissionDecision, 'deny')
 
   await usePage(spawn(bin, ['ui', '--no-open', '--json', '--port', '0'], options))
+}
+
+/** The same install and store under a newer Node, and then the older again. Each must read what the other wrote. */
+export function useAfterUpgrade(project, oldPath, newPath) {
+  const [before, after] = [userOf(project, oldPath), userOf(project, newPath)]
+  assert.match(after.hardwon('rules'), /`frobnicate` is not installed/)
+  assert.equal(after.library('defrobnicate'), 'Error\nHoldError\n')
+  after.hardwon('remember', 'Releases are tagged on Mondays.')
+  after.hardwon('rebuild')
+  assert.match(before.hardwon('rules'), /`defrobnicate` is not installed/)
+  assert.match(before.hardwon('recall', 'tagged releases'), /Mondays/)
 }
 
 /** The declarations must stand without Hardwon's own development packages. */

@@ -1,9 +1,9 @@
 import { join } from 'node:path'
-import Sqlite from 'better-sqlite3'
 import pg from 'pg'
 import { onTestFinished } from 'vitest'
 import type { Memory } from '../../src/index.js'
 import type { GatewayOptions } from '../../src/sql/index.js'
+import { Database } from '../../src/store/sqlite/driver.js'
 import { built } from './cli.js'
 import { scratch } from './memory.js'
 
@@ -18,7 +18,7 @@ export async function gatewayTo(url: string, options: GatewayOptions = {}, memor
 /** A SQLite file made by `script`, with a connection of its own. */
 export function sqliteWith(script: string) {
   const file = join(scratch(), 'app data.db')
-  const database = new Sqlite(file, { timeout: 0 }).exec(script)
+  const database = new Database(file, { timeoutMs: 0 }).exec(script)
   onTestFinished(() => void database.close())
   return { file, url: `sqlite:${file}`, database, exec: async (sql: string) => void database.exec(sql) }
 }

@@ -1,5 +1,5 @@
-import Database from 'better-sqlite3'
 import { onTestFinished } from 'vitest'
+import { Database } from '../../src/store/sqlite/driver.js'
 import { holding } from './stores.js'
 
 /** Keeps every writer out of a store, as another process would, until the returned function is called. */

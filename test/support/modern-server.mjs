@@ -1,9 +1,11 @@
 // An MCP server of both eras, with the features that a proxy must not disturb.
+// Its argument is the built SQLite driver.
+import { pathToFileURL } from 'node:url'
 import { acceptedContent, inputRequired, McpServer } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
-import Database from 'better-sqlite3'
 import { z } from 'zod'
 
+const { Database } = await import(pathToFileURL(process.argv[2]).href)
 const database = new Database(':memory:').exec('CREATE TABLE singer (name)')
 const text = (value) => ({ content: [{ type: 'text', text: value }] })
 

@@ -41,7 +41,7 @@ describe('hardwon sql', () => {
     const insert = ['sql', url, 'INSERT INTO people VALUES ($1, $2)', '--params', '[4, "O\'Neil"]']
     expect((await json(insert)).verdict).toEqual({ class: 'permission' })
     expect(await json([...insert, '--write'])).toMatchObject({ rowCount: 1, verdict: { class: 'ok' } })
-    expect(database.prepare('SELECT name FROM people WHERE id = 4').pluck().all()).toEqual(["O'Neil"])
+    expect(database.prepare('SELECT name FROM people WHERE id = 4').all()).toEqual([{ name: "O'Neil" }])
   })
 
   it('runs the query when the store is broken, and says so', async () => {

@@ -1,8 +1,8 @@
-import Database from 'better-sqlite3'
 import { describe, expect, it } from 'vitest'
 import { bash, hookUser, NOT_FOUND } from '../../../test/support/hooks.js'
 import { spawnServer } from '../../../test/support/http.js'
 import { lock } from '../../../test/support/locks.js'
+import { Database } from '../../store/sqlite/driver.js'
 
 describe('while the store is locked', () => {
   it('hooks hold a call, let its repeat run, and lose no outcome', async () => {

@@ -1,12 +1,12 @@
 import { join } from 'node:path'
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
 import { createMcpHandler } from '@modelcontextprotocol/server'
-import Database from 'better-sqlite3'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { cliUser } from '../../../test/support/cli.js'
 import { connect, ERAS, hardwon } from '../../../test/support/mcp.js'
 import { openMemory } from '../../../test/support/memory.js'
 import { BAD, GOOD, HOLD, NOT_FOUND, taughtMemory } from '../../../test/support/tools.js'
+import { Database } from '../../store/sqlite/driver.js'
 import { createMcpServer } from './server.js'
 import { MAX_REPLY_CHARS } from './tools.js'
 

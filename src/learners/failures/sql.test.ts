@@ -1,7 +1,7 @@
-import Database from 'better-sqlite3'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { agent, heldAmong, sql } from '../../../test/support/agent.js'
 import { openMemory } from '../../../test/support/memory.js'
+import { Database } from '../../store/sqlite/driver.js'
 
 /** A memory, and a guarded tool on a real database. */
 async function music() {
@@ -10,10 +10,7 @@ async function music() {
   database.exec(`CREATE TABLE singer (singer_id INTEGER PRIMARY KEY, name TEXT UNIQUE);
     CREATE TABLE song (id INTEGER, singer_id INTEGER, title TEXT, age INTEGER)`)
   const memory = await openMemory()
-  const tool = memory.guard('sql', (query: string) => {
-    const statement = database.prepare(query)
-    return statement.reader ? statement.all() : statement.run()
-  })
+  const tool = memory.guard('sql', (query: string) => database.prepare(query).all())
   const run = async (...queries: string[]) => {
     for (const query of queries) await tool(query).catch(() => {})
   }

@@ -1,4 +1,3 @@
-import Database from 'better-sqlite3'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { agent } from '../../../test/support/agent.js'
 import { bytesOf, rowsOf } from '../../../test/support/contents.js'
@@ -8,6 +7,7 @@ import { onPostgres, openMemory, sharedStore } from '../../../test/support/memor
 import { queryIn } from '../../../test/support/stores.js'
 import type { Memory } from '../../index.js'
 import { openAs } from '../../memory/open.js'
+import { Database } from '../../store/sqlite/driver.js'
 
 const SECRET = 'The quokka vault opens with the blue key.'
 const missing = (program: string) => `bash: ${program}: command not found`

@@ -7,7 +7,7 @@ import { refuseUnsupportedVerb, verbOf } from '../verb.js'
 import { listSqliteTables, loadSqliteTableState } from './catalog.js'
 import { SqliteProcess } from './process.js'
 
-/** SQLite, through `better-sqlite3` in a child process. Statements run one at a time. */
+/** SQLite, in a child process. Statements run one at a time. */
 export function sqliteDatabase(url: string, write: boolean): Database {
   const file = resolveFile(url)
   let child: SqliteProcess | undefined

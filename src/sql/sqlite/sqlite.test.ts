@@ -27,6 +27,34 @@ describe('the gateway on SQLite', () => {
     expect((await gateway.query('SELECT $1 FROM gone', { params: [1n] })).verdict).toEqual({ class: 'missing' })
   })
 
+  it('finds the parameters outside strings, names and comments, and refuses a list that does not fit them', async () => {
+    const gateway = await gatewayTo(sqliteWith(SHOP).url)
+    const answer = await gateway.query(`; SELECT 'it''s ?' || ? AS "$2?" /* ? */ -- :a`, { params: ['a\0b'] })
+    expect(answer.rows).toEqual([{ '$2?': "it's ?a\0b" }])
+    for (const marks of ['?, ?, ?', '$1, $3', '?2', '?, $1', ':a, :b'])
+      expect((await gateway.query(`SELECT ${marks}`, { params: [1, 2] })).error?.code, marks).toBe('0A000')
+  })
+
+  it('refuses what would corrupt a file, even with `write`', async () => {
+    const { url, database } = sqliteWith("CREATE VIRTUAL TABLE notes USING fts5(a); INSERT INTO notes VALUES ('x')")
+    const gateway = await gatewayTo(url, { write: true })
+    const refusals = {
+      'DELETE FROM notes_data': /notes_data may not be/,
+      "UPDATE notes_content SET c0 = 'y'": /notes_content may not be/,
+      'DROP TABLE notes_idx': /notes_idx may not be/,
+      'DELETE FROM sqlite_schema': /may not be/,
+      'PRAGMA main."schema_version" /**/ (1)': /cannot be set/,
+      "EXPLAIN PRAGMA temp_store_directory = '.'": /cannot be set/,
+      "SELECT fts3_tokenizer('simple')": /cannot run/,
+    }
+    await gateway.query('PRAGMA writable_schema = ON')
+    for (const [sql, message] of Object.entries(refusals))
+      expect((await gateway.query(sql)).error?.message, sql).toMatch(message)
+    const counts = { "INSERT INTO notes VALUES ('y'), ('z')": 2, 'CREATE TABLE kept AS SELECT * FROM notes': 0 }
+    for (const [sql, count] of Object.entries(counts)) expect((await gateway.query(sql)).rowCount, sql).toBe(count)
+    expect(database.pragma('integrity_check')).toBe('ok')
+  })
+
   it('writes nothing and makes no file without `write`', async () => {
     const { url, file } = sqliteWith(SHOP)
     const other = join(dirname(file), 'other.db')
@@ -37,6 +65,8 @@ describe('the gateway on SQLite', () => {
       [`VACUUM INTO '${other}'`]: 'permission',
       [`/* /* */ ATTACH '${other}' AS other`]: 'usage',
       'PRAGMA user_version = 7': 'permission',
+      'WITH gone AS (SELECT 1) DELETE FROM items': 'permission',
+      [`${NUMBERS} SELECT i FROM n LIMIT 1`]: 'ok',
       'PRAGMA journal_mode = WAL': 'permission',
       'CREATE TEMPORARY TABLE items (id)': 'permission',
       "SELECT 1; UPDATE items SET name = 'x'": 'usage',

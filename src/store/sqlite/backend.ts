@@ -1,13 +1,13 @@
 import { closeSync, mkdirSync, openSync, statSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
-import Database from 'better-sqlite3'
 import { SqliteAdapter, SqliteQueryCompiler } from 'kysely'
 import { InputError, messageOf, StoreError, UnwritableError } from '../../events/errors.js'
 import { givenName } from '../../events/machine.js'
 import type { Backend } from '../backend.js'
 import { refuseNewer } from '../migrate.js'
 import { createBuilder, PARAMETER } from '../query.js'
-import { SqliteConnection, sqliteCode } from './connection.js'
+import { SqliteConnection } from './connection.js'
+import { Database, sqliteCode } from './driver.js'
 
 export const IN_MEMORY = ':memory:'
 /** "HWON", in the file's header, so that another program's database is never taken for a store. */
@@ -29,10 +29,10 @@ const CAUSES: [RegExp, string][] = [
 /** Opens the SQLite file at `path`, creating it, private to the user, if it is missing. */
 export async function openSqlite(path: string, timeoutMs: number): Promise<Backend> {
   const location = path === IN_MEMORY ? path : resolve(path)
-  let database: Database.Database | undefined
+  let database: Database | undefined
   try {
     if (location !== IN_MEMORY) requireFile(location)
-    database = new Database(location, { timeout: 0 })
+    database = new Database(location, { timeoutMs: 0 })
     const backend = createBackend(database, location, timeoutMs)
     const connection = await backend.connect()
     await refuseForeign(connection, location)
@@ -41,6 +41,8 @@ export async function openSqlite(path: string, timeoutMs: number): Promise<Backe
     await connection.query('PRAGMA synchronous = NORMAL')
     // A scrub relies on every process zeroing the pages that it frees.
     await connection.query('PRAGMA secure_delete = ON')
+    // In kibibytes. The default depends on how SQLite was built.
+    await connection.query('PRAGMA cache_size = -16000')
     await connection.release()
     return backend
   } catch (error) {
@@ -59,7 +61,7 @@ export function mayExitUnclosed(path: string): boolean {
   return sizeOf(`${path}-wal`) < Math.min(SHORT_LOG_BYTES, sizeOf(path))
 }
 
-function createBackend(database: Database.Database, location: string, timeoutMs: number): Backend<SqliteConnection> {
+function createBackend(database: Database, location: string, timeoutMs: number): Backend<SqliteConnection> {
   let builder: Backend['builder'] | undefined
   const backend: Backend<SqliteConnection> = {
     location,

@@ -1,8 +1,8 @@
-import Database from 'better-sqlite3'
 import { expect, it } from 'vitest'
 import { agent, NO_PYTHON } from '../../../test/support/agent.js'
 import { openMemory, scratchStore } from '../../../test/support/memory.js'
 import type { Memory } from '../../index.js'
+import { Database } from './driver.js'
 
 async function recordCalls(memory: Memory) {
   const session = agent(memory)

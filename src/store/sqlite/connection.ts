@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Database, Statement } from 'better-sqlite3'
 import type { Backend, DriverConnection, Query, WriteSettings } from '../backend.js'
+import { type Database, type Statement, sqliteCode } from './driver.js'
 
 const MAX_PAUSE_MS = 12
 const BEGIN_READ: Query = { sql: 'BEGIN', parameters: [], isPrepared: true }
@@ -85,11 +85,11 @@ export class SqliteConnection implements DriverConnection {
 
   /** Runs statements that write to `sqlite_schema`, within a transaction, and reads the schema again. */
   editSchema(statements: string[]): void {
-    this.database.unsafeMode(true).exec('PRAGMA writable_schema = ON')
+    this.database.setDefensive(false).exec('PRAGMA writable_schema = ON')
     try {
       for (const sql of statements) this.database.exec(sql)
     } finally {
-      this.database.exec('PRAGMA writable_schema = RESET').unsafeMode(false)
+      this.database.exec('PRAGMA writable_schema = RESET').setDefensive(true)
     }
   }
 
@@ -110,9 +110,7 @@ export class SqliteConnection implements DriverConnection {
     const known = this.prepared.get(sql)
     const statement = known ?? this.database.prepare(sql)
     if (isPrepared && !known) this.prepared.set(sql, statement)
-    if (statement.reader) return statement.all(...parameters) as Row[]
-    statement.run(...parameters)
-    return []
+    return statement.all(...parameters) as Row[]
   }
 
   private async pauseReleased(): Promise<void> {
@@ -120,11 +118,6 @@ export class SqliteConnection implements DriverConnection {
     await pause()
     await this.acquire()
   }
-}
-
-/** The code of an error of SQLite or of the system, such as `SQLITE_BUSY` or `ENOSPC`. */
-export function sqliteCode(error: unknown): string {
-  return String((error as { code?: unknown } | undefined)?.code)
 }
 
 function pause(): Promise<void> {

@@ -4,15 +4,15 @@ import {
   copyFileSync,
   existsSync,
   openSync,
+  readFileSync,
   readSync,
   rmSync,
   statSync,
   truncateSync,
   writeSync,
 } from 'node:fs'
-import Database from 'better-sqlite3'
 import { refuseNewer } from '../migrate.js'
-import { sqliteCode } from './connection.js'
+import { Database, sqliteCode } from './driver.js'
 
 // A query stops at the first bad page, and cannot reach the pages below it. So a copy of the damaged file is given a
 // new schema of two tables, and each of its pages is made their root in turn. SQLite then reads that page alone.
@@ -43,7 +43,7 @@ const MAX_BAD_RECORDS = 100
 export function* readRecords(path: string): Generator<FoundRecord> {
   const copy = `${path}.reading`
   let file: number | undefined
-  let database: Database.Database | undefined
+  let database: Database | undefined
   try {
     for (const suffix of ['', '-wal']) if (existsSync(path + suffix)) copyFileSync(path + suffix, copy + suffix)
     const { pageBytes, version } = checkpoint(copy)
@@ -57,8 +57,8 @@ export function* readRecords(path: string): Generator<FoundRecord> {
     }
     const free = freePages(readPage)
     const pageCount = statSync(copy).size / pageBytes
-    writeSync(descriptor, firstPage(pageBytes), 0, pageBytes, 0)
-    database = new Database(copy).unsafeMode(true)
+    writeSync(descriptor, firstPage(`${copy}-schema`, pageBytes), 0, pageBytes, 0)
+    database = new Database(copy).setDefensive(false)
     database.exec('PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE')
     for (let number = 2; number <= pageCount; number++) {
       const table = READERS[readPage(number).readUInt8()]
@@ -67,14 +67,14 @@ export function* readRecords(path: string): Generator<FoundRecord> {
   } finally {
     database?.close()
     if (file !== undefined) closeSync(file)
-    for (const suffix of ['', '-wal', '-shm']) rmSync(copy + suffix, { force: true })
+    for (const suffix of ['', '-wal', '-shm', '-schema']) rmSync(copy + suffix, { force: true })
   }
 }
 
 /** Moves the write-ahead log into the file, and returns what the header says. With no header, the defaults. */
 function checkpoint(path: string): { pageBytes: number; version: number } {
-  const database = new Database(path).unsafeMode(true)
-  const pragma = (name: string): number => Number(database.pragma(name, { simple: true }))
+  const database = new Database(path).setDefensive(false)
+  const pragma = (name: string): number => Number(database.pragma(name))
   const header = { pageBytes: DEFAULT_PAGE_BYTES, version: 0 }
   try {
     // With this, SQLite puts up with a damaged schema, and with a file that is shorter than its header says.
@@ -108,18 +108,19 @@ function freePages(readPage: (number: number) => Buffer): Set<number> {
 }
 
 /** The header and schema of a database with the two tables. It states no length, so SQLite goes by the file's. */
-function firstPage(pageBytes: number): Buffer {
-  const database = new Database(':memory:').exec(`PRAGMA page_size = ${pageBytes}; ${SCHEMA}`)
-  const page = database.serialize()
-  database.close()
+function firstPage(scratchFile: string, pageBytes: number): Buffer {
+  // A recovery that was killed may have left one.
+  rmSync(scratchFile, { force: true })
+  new Database(scratchFile).exec(`PRAGMA page_size = ${pageBytes}; PRAGMA journal_mode = MEMORY; ${SCHEMA}`).close()
+  const page = readFileSync(scratchFile)
   page.writeUInt32BE(0, HEADER.pageCount)
   return page
 }
 
-function readLeaf(database: Database.Database, table: string, page: number): unknown[][] {
+function readLeaf(database: Database, table: string, page: number): unknown[][] {
   database.exec(`PRAGMA writable_schema = ON; UPDATE sqlite_schema SET rootpage = ${page} WHERE name = '${table}';
     PRAGMA writable_schema = RESET`)
-  const select = database.prepare<[number], unknown[]>(`SELECT ${SELECTED} FROM ${table} LIMIT -1 OFFSET ?`).raw()
+  const select = database.prepare<unknown[]>(`SELECT ${SELECTED} FROM ${table} LIMIT -1 OFFSET ?`, { arrays: true })
   const rows: unknown[][] = []
   for (let bad = 0; bad < MAX_BAD_RECORDS; bad++) {
     try {

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs'
-import Database from 'better-sqlite3'
 import { scopeOfKey } from '../generations.js'
 import type { Tables } from '../schema.js'
 import type { EventRow } from '../tables/ledger-rows.js'
+import { Database, type Statement } from './driver.js'
 import { type FoundRecord, readRecords } from './records.js'
 
 /** The id of a rule, a reflex or an item. */
@@ -22,8 +22,8 @@ export class Salvage {
   private readonly indexed = new Map<string, number>()
   /** A temporary file, to sort the rows in. */
   private readonly sorted = new Database('')
-  private readonly insert: Database.Statement
-  private readonly select: Database.Statement
+  private readonly insert: Statement
+  private readonly select: Statement<EventRow>
 
   constructor(
     path: string,
@@ -42,7 +42,7 @@ export class Salvage {
 
   /** The copies of one event, the likeliest to be current first. Pruning and erasing only ever shorten one. */
   copiesOf(scope: string, seq: number): EventRow[] {
-    return this.select.all(scope, seq) as EventRow[]
+    return this.select.all(scope, seq)
   }
 
   close(): void {
@@ -58,7 +58,7 @@ export class Salvage {
       // An entry of the ledger's primary key, or a row of the ledger.
       if (record.length === 3 && typeof third === 'number') extend(this.indexed, second)
       if (record.length !== 7 || typeof third !== 'string') return
-      this.insert.run(...record, Number(isStale))
+      this.insert.all(...record, Number(isStale))
       extend(this.extents, second)
     } else if (!isStale) {
       // A row of `scopes`, a row or an index entry of something derived, or a document.

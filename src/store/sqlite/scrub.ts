@@ -114,8 +114,14 @@ async function dropCopy(connection: SqliteConnection): Promise<boolean> {
   if (!copy) return true
   // The full-text index has no root page, so it comes first, and takes its own tables with it.
   const hasRows = copy.rootpage > 0 && (await connection.query(`SELECT 1 FROM ${copy.name} LIMIT 1`)).length > 0
-  await connection.query(hasRows ? `DELETE FROM ${copy.name} LIMIT ${ROWS_AT_ONCE}` : `DROP TABLE ${copy.name}`)
+  await connection.query(hasRows ? await deleteBatch(connection, copy.name) : `DROP TABLE ${copy.name}`)
   return false
+}
+
+/** `DELETE` takes a `LIMIT` only in some builds of SQLite. */
+async function deleteBatch(connection: SqliteConnection, table: string): Promise<string> {
+  const key = (await readColumns(connection, table)).key.join() || 'rowid'
+  return `DELETE FROM ${table} WHERE (${key}) IN (SELECT ${key} FROM ${table} LIMIT ${ROWS_AT_ONCE})`
 }
 
 async function dropTriggers(connection: SqliteConnection): Promise<void> {

@@ -5,6 +5,8 @@
 const REMEDIES: [pattern: RegExp, remedy: string, kind?: 'transient'][] = [
   // It comes first, since the rest of its message quotes the file.
   [/^Not all of this project's rules/, 'Run `hardwon rules check`, and mend what it lists.'],
+  // The rest of its message quotes Node's loader, and says how to get SQLite.
+  [/There is no SQLite/, 'Once SQLite is there, run `hardwon init`, so that hooks use the same Node and package.'],
   [
     /refused the token|There is no token|A token is one word|Other users can read/,
     "Get a token from the server's owner, and save it with `hardwon login`.",
@@ -44,10 +46,6 @@ const REMEDIES: [pattern: RegExp, remedy: string, kind?: 'transient'][] = [
     'Set HARDWON_STORE to the path of a file, in a folder that you can write.',
   ],
   [/newer Hardwon/, 'Upgrade Hardwon, then run `hardwon init`.'],
-  [
-    /NODE_MODULE_VERSION|bindings file|better.sqlite3|self-register/,
-    'SQLite was built for another Node. Reinstall Hardwon with the Node that you use now, then run `hardwon init`.',
-  ],
   [/hook\.bundle|Cannot find module/, 'Reinstall Hardwon, then run `hardwon init`.'],
   [
     /deadline/,

@@ -1,9 +1,10 @@
-import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import Database from 'better-sqlite3'
 import { describe, expect, it } from 'vitest'
 import { built } from '../../../../test/support/cli.js'
 import { bash, hookUser } from '../../../../test/support/hooks.js'
+import { nodeWithoutSqlite } from '../../../../test/support/sqlite.js'
+import { Database } from '../../../store/sqlite/driver.js'
 import { hookCommands, launchers } from '../setup/launchers.js'
 
 type User = ReturnType<typeof hookUser>
@@ -30,7 +31,7 @@ function sender({ shell, event }: User, { platform = 'linux' as NodeJS.Platform,
 function withForeignAddon(user: User) {
   for (const file of ['cli/bin.cjs', 'cli/warning.cjs', 'hook.bundle.js'])
     cpSync(built(file), join(user.home, 'package/dist', file))
-  cpSync('node_modules/better-sqlite3/package.json', user.write('package/node_modules/better-sqlite3/package.json', ''))
+  user.write('package/node_modules/better-sqlite3/package.json', '{ "main": "build/Release/better_sqlite3.node" }')
   user.write('package/node_modules/better-sqlite3/build/Release/better_sqlite3.node', 'built for another Node')
   return join(user.home, 'package/dist/cli/bin.cjs')
 }
@@ -38,7 +39,11 @@ function withForeignAddon(user: User) {
 describe('the person is told the cause and the remedy once a session, and the call runs, when', () => {
   const gone = '/nowhere/program'
   it.for<[string, RegExp, (user: User) => Promise<object> | object]>([
-    ['SQLite is for another Node', /better_sqlite3.*Reinstall/, (user) => ({ bin: withForeignAddon(user) })],
+    [
+      'SQLite is for another Node',
+      /no SQLite.*Use Node 22.16.*better_sqlite3.*hardwon init/,
+      (user) => ({ bin: withForeignAddon(user), node: nodeWithoutSqlite() }),
+    ],
     [
       "the hook's bundle is gone",
       /hook\.bundle.*Reinstall/,
@@ -54,7 +59,7 @@ describe('the person is told the cause and the remedy once a session, and the ca
       'Node is gone',
       /Node is no longer where.*hardwon init/,
       ({ home }) => {
-        cpSync('/bin/sh', join(home, 'tools/sh'), { dereference: true })
+        cpSync(realpathSync('/bin/sh'), join(home, 'tools/sh'))
         return { node: gone, env: { PATH: join(home, 'tools') } }
       },
     ],

@@ -3,11 +3,11 @@ import { once } from 'node:events'
 import { writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { describe, expect, it, vi } from 'vitest'
-import { cliUser } from '../../../../test/support/cli.js'
+import { built, cliUser } from '../../../../test/support/cli.js'
 import { connect, ERAS, hardwon } from '../../../../test/support/mcp.js'
 import { scratch } from '../../../../test/support/memory.js'
 
-const MODERN = [process.execPath, resolve('test/support/modern-server.mjs')]
+const MODERN = [process.execPath, resolve('test/support/modern-server.mjs'), built('store/sqlite/driver.js')]
 const proxied = (command, ...flags) => hardwon('proxy', ...flags, '--', ...command)
 const script = (code) => [process.execPath, '-e', code]
 

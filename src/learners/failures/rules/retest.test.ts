@@ -1,7 +1,7 @@
-import Database from 'better-sqlite3'
 import { expect, it, onTestFinished } from 'vitest'
 import { agent, NO_PYTHON, sql } from '../../../../test/support/agent.js'
 import { openMemory } from '../../../../test/support/memory.js'
+import { Database } from '../../../store/sqlite/driver.js'
 
 const hour = (number: number) => ({ at: new Date(Date.UTC(2026, 0, 1, number)).toISOString() })
 const AGE = 'SELECT age FROM people'

@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto'
 import { copyFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import Database from 'better-sqlite3'
 import { expect, it, onTestFinished } from 'vitest'
 import { agent } from '../../../../test/support/agent.js'
 import { bytesOf, rowsOf } from '../../../../test/support/contents.js'
 import { onPostgres, openMemory, scratchStore, sharedStore } from '../../../../test/support/memory.js'
 import { query } from '../../../../test/support/postgres.js'
 import { holding, queryIn, schemaOf } from '../../../../test/support/stores.js'
+import { Database } from '../../../store/sqlite/driver.js'
 
 // A store of more than 4 MB is scrubbed table by table, while writers go on.
 
@@ -79,7 +79,7 @@ if (!onPostgres)
       ['readings', (n: number, text: string) => ['litter', n, text]],
     ] as const) {
       const insert = database.prepare(`INSERT INTO ${table} VALUES (${row(0, '').map(() => '?')})`)
-      for (let n = 0; n < 150; n++) insert.run(row(n, words.repeat(1 + (n % 4) * 70)))
+      for (let n = 0; n < 150; n++) insert.all(...row(n, words.repeat(1 + (n % 4) * 70)))
     }
     database.exec(`DELETE FROM documents WHERE shelf = 'litter'; DELETE FROM cues WHERE scope = 'litter';
     DELETE FROM readings WHERE log = 'litter'`)
