@@ -25,6 +25,11 @@ if ! installed initdb "${HARDWON_POSTGRES_BIN:-}" /usr/lib/postgresql/*/bin; the
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq postgresql
 fi
 
+if ! installed pgbouncer "${HARDWON_PGBOUNCER_BIN:-}" /usr/sbin; then
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends pgbouncer
+fi
+
 if ! installed chromium "${HARDWON_CHROMIUM_BIN:-}"; then
   as_root apt-get update -qq
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core

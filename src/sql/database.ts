@@ -3,12 +3,16 @@ import { CATALOG_TIMEOUT_MS } from './timeouts.js'
 
 // What the gateway needs of a database. Each one implements this in a folder of its own.
 
+/** PostgreSQL's settings for one transaction, by their names in lower case. */
+export type Settings = Readonly<Record<string, string>>
+
 /** One statement, with its limits. */
 export interface SqlStatement {
   sql: string
   params: readonly unknown[]
   timeoutMs: number
   maxRows: number
+  settings?: Settings
 }
 
 export interface Column {
@@ -16,6 +20,8 @@ export interface Column {
   type: string
   nullable: boolean
   default?: string
+  /** The values of an enum, in their order. */
+  labels?: string[]
 }
 
 /** A table, view or collection. Indexes, constraints and triggers are in the database's own words. */
@@ -45,11 +51,11 @@ export interface Database {
   /** The connected user, if the database has users. Rules that depend on rows or privileges are kept per user. */
   readonly user?: string
   run(statement: SqlStatement): Promise<Rows>
-  /** The state of a table, named as in `sql`. Undefined if the statement would find no such table. */
-  loadTableState(table: string, sql: string): Promise<TableState | undefined>
+  /** The state of a table, named as in the statement. Undefined if the statement would find no such table. */
+  loadTableState(table: string, statement: Pick<SqlStatement, 'sql' | 'settings'>): Promise<TableState | undefined>
   /** Changes whenever a definition outside the tables does, such as a type, a function or a role's members. */
   loadOtherDefinitions?(): Promise<unknown>
-  tables(): Promise<Table[]>
+  tables(settings?: Settings): Promise<Table[]>
   close(): Promise<void>
 }
 
@@ -69,11 +75,19 @@ export interface Schema {
 /** A table in a few lines, for a model to read. */
 export function describeTable({ name, kind, rows, columns, indexes, constraints, triggers }: Table): string {
   const size = rows === undefined ? '' : `, about ${rows} rows`
-  const fields = columns.map(
-    (column) =>
-      `${column.name} ${column.type}${column.nullable ? '' : ' NOT NULL'}${column.default ? ` DEFAULT ${column.default}` : ''}`,
+  return [`${name} (${kind}${size})`, ...columns.map(describeColumn), ...constraints, ...indexes, ...triggers].join(
+    '\n  ',
   )
-  return [`${name} (${kind}${size})`, ...fields, ...constraints, ...indexes, ...triggers].join('\n  ')
+}
+
+/** An enum of countries or time zones would crowd out the rest. */
+const MAX_SHOWN_LABELS = 50
+
+function describeColumn({ name, type, nullable, default: fallback, labels = [] }: Column): string {
+  const shown = labels.slice(0, MAX_SHOWN_LABELS).map((label) => `'${label.replaceAll("'", "''")}'`)
+  if (labels.length > shown.length) shown.push(`and ${labels.length - shown.length} more`)
+  const values = shown.length > 0 && `(${shown.join(', ')})`
+  return [name, type, values, !nullable && 'NOT NULL', fallback && `DEFAULT ${fallback}`].filter(Boolean).join(' ')
 }
 
 /** Codes for the errors that the gateway detects itself. They are the same for every database. */

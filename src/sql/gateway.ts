@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { parseCall } from '../calls/parse.js'
 import type { ResourceVersions, Result } from '../events/call.js'
+import { digest } from '../events/digest.js'
 import { InputError, withOptional } from '../events/errors.js'
 import { scopeFrom } from '../events/scope.js'
 import { type Advice, PASS } from '../learners/failures/advice.js'
@@ -9,8 +10,15 @@ import { classify } from '../learners/failures/classify/classify.js'
 import { failOpen } from '../learners/failures/guard.js'
 import type { Verdict } from '../learners/failures/record.js'
 import type { Memory } from '../memory/memory.js'
-import { CODES, type Database, QueryError, type Schema } from './database.js'
-import { acceptLimits, acceptStatement, type GatewayOptions, type QueryOptions } from './options.js'
+import { CODES, type Database, QueryError, type Schema, type Settings } from './database.js'
+import {
+  acceptLimits,
+  acceptSettings,
+  acceptStatement,
+  type GatewayOptions,
+  type PostgresPool,
+  type QueryOptions,
+} from './options.js'
 import { loadResourceVersions, resourcesBehind } from './resource-versions.js'
 import type { Rows } from './rows.js'
 
@@ -34,20 +42,23 @@ export interface Gateway {
   /** Checks, runs, classifies and records one statement. A failure is an answer; only bad input throws. */
   query(sql: string, options?: QueryOptions): Promise<QueryAnswer>
   /** Throws a `QueryError` if the database cannot be read. */
-  schema(): Promise<Schema>
-  /** Waits for the queries that have begun. The memory stays open. */
+  schema(options?: Pick<QueryOptions, 'settings'>): Promise<Schema>
+  /** Waits for the queries that have begun. The memory stays open, and so does an application's pool. */
   close(): Promise<void>
 }
 
 /** Opens a gateway, which connects on first use. With no memory, queries get verdicts but no advice. */
 export async function openGateway(
   memory: Memory | undefined,
-  url: string,
+  source: string | PostgresPool,
   options: GatewayOptions = {},
 ): Promise<Gateway> {
   acceptLimits(options)
   const write = options.write === true
-  const database = await loadDatabase(url, write)
+  const database = await loadDatabase(source, write)
+  const settingsOf = ({ settings }: QueryOptions): Settings | undefined =>
+    acceptSettings(database.dialect, options.settings, settings)
+  settingsOf({})
   const defaultScope = typeof options.scope === 'string' ? options.scope : (memory?.namedScope ?? database.name)
   const defaultSession = options.session ?? randomUUID()
   const safely = failOpen(options.onError)
@@ -62,10 +73,15 @@ export async function openGateway(
   }
 
   async function query(sql: string, given: QueryOptions): Promise<QueryAnswer> {
-    const { params, session = defaultSession, scope = options.scope ?? defaultScope } = given
+    const settings = settingsOf(given)
+    // What a session is told may quote its own earlier calls, so tenants must not share one.
+    const { params, session = withDigest(defaultSession, settings), scope = options.scope ?? defaultScope } = given
     const timeoutMs = given.timeoutMs ?? options.timeoutMs
-    const statement = acceptStatement(sql, { maxRows: options.maxRows, timeoutMs, params, session, scope })
-    const input = { sql, params: params?.length ? params : undefined, role: database.user }
+    const statement = {
+      ...acceptStatement(sql, { maxRows: options.maxRows, timeoutMs, params, session, scope }),
+      settings,
+    }
+    const input = { sql, params: params?.length ? params : undefined, ...identityOf(database, settings) }
     const call = await safely(() => ({ tool: 'sql', input, session, id: randomUUID(), scope: scopeFrom(scope) }))
     const inspect = (names: string[]): Promise<ResourceVersions> =>
       loadResourceVersions(database, { ...statement, write }, names)
@@ -95,9 +111,26 @@ export async function openGateway(
     scope: defaultScope,
     dialect: database.dialect,
     query: (sql, queryOptions = {}) => whileOpen(() => query(sql, queryOptions)),
-    schema: () => whileOpen(async () => ({ dialect: database.dialect, tables: await database.tables() })),
+    schema: (given = {}) =>
+      whileOpen(async () => ({ dialect: database.dialect, tables: await database.tables(settingsOf(given)) })),
     close: () => (closing ??= Promise.allSettled(running).then(() => database.close())),
   }
+}
+
+/**
+ * Whose call it is. Rules about rows and rights are kept for each role, and all rules for each search path, under which
+ * a name is another table. The settings' values are not stored.
+ */
+function identityOf({ user }: Database, settings: Settings | undefined): { role?: string; schema?: string } {
+  const path = settings?.search_path
+  return {
+    role: settings ? withDigest(user ?? '', settings) : user,
+    schema: path === undefined ? undefined : digest(path),
+  }
+}
+
+function withDigest(name: string, settings: Settings | undefined): string {
+  return settings ? `${name} ${digest(settings)}` : name
 }
 
 /** The parameters are left out: they do not affect the class, and need not be JSON. */
@@ -106,16 +139,17 @@ function classOf(sql: string, result: Result): VerdictClass {
 }
 
 /** Loads only the driver that the URL needs. No error repeats the URL, which may hold a password. */
-async function loadDatabase(url: string, write: boolean): Promise<Database> {
+async function loadDatabase(url: string | PostgresPool, write: boolean): Promise<Database> {
+  const isPostgres = typeof url === 'string' ? /^postgres(?:ql)?:\/\//.test(url) : typeof url?.totalCount === 'number'
+  if (isPostgres) return (await import('./postgres/index.js')).postgresDatabase(url, write)
   if (typeof url === 'string') {
     if (url.startsWith('sqlite:')) return (await import('./sqlite/index.js')).sqliteDatabase(url, write)
-    if (/^postgres(?:ql)?:\/\//.test(url)) return (await import('./postgres/index.js')).postgresDatabase(url, write)
     if (/^mongodb(?:\+srv)?:\/\//.test(url)) {
       const driver = await withOptional('MongoDB', 'mongodb@7 libpg-query@18', () => import('./mongodb/index.js'))
       return driver.mongoDatabase(url, write)
     }
   }
-  throw new InputError('A database URL starts with postgres://, mongodb:// or sqlite:.')
+  throw new InputError('A database is a Pool of pg, or a URL that starts with postgres://, mongodb:// or sqlite:.')
 }
 
 function toAnswer(outcome: Rows | QueryError): Omit<QueryAnswer, 'advice'> {

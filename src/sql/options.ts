@@ -1,7 +1,13 @@
 import { InputError } from '../events/errors.js'
 import { acceptName } from '../events/intake.js'
 import type { ScopeOption } from '../events/scope.js'
-import type { SqlStatement } from './database.js'
+import type { Settings, SqlStatement } from './database.js'
+
+/** A `Pool` of the package `pg`. Its type is not imported, so that these declarations need no other package's. */
+export interface PostgresPool {
+  connect(): Promise<unknown>
+  readonly totalCount: number
+}
 
 export interface QueryOptions {
   /** Bound to `$1`, `$2` and so on; on SQLite also to `?`. */
@@ -11,6 +17,11 @@ export interface QueryOptions {
   /** In place of the gateway's. If a function throws or gives no name, the query runs unguarded. */
   scope?: ScopeOption
   timeoutMs?: number
+  /**
+   * On PostgreSQL, settings for the statement's transaction, as row-level security needs: `role`, `search_path`, or
+   * custom ones such as `app.tenant`. A query's are added to the gateway's.
+   */
+  settings?: Readonly<Record<string, string | number | bigint | boolean>>
 }
 
 export interface GatewayOptions extends Omit<QueryOptions, 'params'> {
@@ -53,6 +64,30 @@ export function acceptStatement(sql: string, options: GatewayOptions & QueryOpti
     throw new InputError(`The parameters must be a list of at most ${MAX_PARAMS} values.`)
   for (const [at, value] of params.entries()) acceptParameter(value, at + 1, 0)
   return { sql, params, ...acceptLimits(options) }
+}
+
+/** Others could undo the gateway's own limits. */
+const SETTING_NAME = /^(?:role|search_path|(?!hardwon\.)[a-z_][\w$]{0,62}(?:\.[a-z_][\w$]{0,62}){1,8})$/
+
+/** Joins the gateway's settings and a query's. No error repeats a value, which may be a token's claims. */
+export function acceptSettings(dialect: string, ...layers: QueryOptions['settings'][]): Settings | undefined {
+  const given = layers.filter((layer) => layer !== undefined)
+  if (given.length === 0) return undefined
+  if (dialect !== 'PostgreSQL') throw new InputError(`Settings are for PostgreSQL, and ${dialect} has none.`)
+  // A Map or a promise has no entries, so the statement would run with no tenant.
+  if (!given.every((layer) => layer && [Object.prototype, null].includes(Object.getPrototypeOf(layer))))
+    throw new InputError('The settings must be a plain object of names and values.')
+  return Object.fromEntries(given.flatMap((layer) => Object.entries(layer)).map(acceptSetting))
+}
+
+function acceptSetting([written, value]: [string, unknown]): [string, string] {
+  const name = written.toLowerCase()
+  if (!SETTING_NAME.test(name))
+    throw new InputError(`A setting is role, search_path or a name with a dot, not ${JSON.stringify(written)}.`)
+  const isScalar = ['string', 'bigint', 'boolean'].includes(typeof value) || Number.isFinite(value)
+  if (!isScalar || String(value).includes('\0'))
+    throw new InputError(`The setting ${name} must be a number, a boolean, or text without a NUL character.`)
+  return [name, String(value)]
 }
 
 /** As deep as a call's input may be, less the levels around a parameter. */

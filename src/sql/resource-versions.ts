@@ -4,7 +4,7 @@ import type { ResourceVersions } from '../events/call.js'
 import { digest } from '../events/digest.js'
 import { setField } from '../events/json.js'
 import type { VerdictClass } from '../learners/failures/classify/causes.js'
-import type { Database } from './database.js'
+import type { Database, SqlStatement } from './database.js'
 
 // A failure is stored with the versions of what it depended on: its tables, and the three resources named here.
 
@@ -28,7 +28,7 @@ export function resourcesBehind(verdict: VerdictClass, sql: string): string[] {
 /** The current versions of some resources. One that cannot be read is left out, so that it does not count as absent. */
 export async function loadResourceVersions(
   database: Database,
-  query: { write: boolean; timeoutMs: number; sql: string },
+  query: SqlStatement & { write: boolean },
   names: string[],
 ): Promise<ResourceVersions> {
   const load = async (name: string): Promise<ResourceVersions[string] | undefined> => {
@@ -36,7 +36,7 @@ export async function loadResourceVersions(
     if (name === TIME_LIMIT) return { version: String(query.timeoutMs) }
     if (name === OTHER_DEFINITIONS)
       return database.loadOtherDefinitions?.().then((definitions) => ({ version: digest(definitions) }))
-    const state = await database.loadTableState(name, query.sql)
+    const state = await database.loadTableState(name, query)
     return state ? { version: digest(state.definition), rows: state.rows } : { version: 'absent' }
   }
   const versions: ResourceVersions = {}

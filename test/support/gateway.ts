@@ -8,7 +8,7 @@ import { built } from './cli.js'
 import { scratch } from './memory.js'
 
 /** A gateway that is closed after the test. It comes from the build, since SQLite's child process runs JavaScript. */
-export async function gatewayTo(url: string, options: GatewayOptions = {}, memory?: Memory) {
+export async function gatewayTo(url: string | pg.Pool, options: GatewayOptions = {}, memory?: Memory) {
   const { openGateway }: typeof import('../../src/sql/index.js') = await import(built('sql/index.js'))
   const gateway = await openGateway(memory, url, options)
   onTestFinished(() => gateway.close())
@@ -29,6 +29,13 @@ export async function connectTo(url: string) {
   await client.connect()
   onTestFinished(() => client.end())
   return client
+}
+
+/** An application's pool, which is ended after the test. */
+export function poolOf(url: string, config: pg.PoolConfig = {}) {
+  const pool = new pg.Pool({ connectionString: url, max: 1, ...config })
+  onTestFinished(() => pool.end())
+  return pool
 }
 
 let databases = 0

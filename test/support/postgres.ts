@@ -66,8 +66,8 @@ export async function query(url: string, sql: string, values?: unknown[]) {
   }
 }
 
-/** PostgreSQL refuses to run as root. */
-function unprivilegedUser() {
+/** PostgreSQL and PgBouncer refuse to run as root. */
+export function unprivilegedUser() {
   if (process.getuid?.() !== 0) return undefined
   const id = (flag: string) => Number(execFileSync('id', [flag, 'postgres'], { encoding: 'utf8' }))
   return { uid: id('-u'), gid: id('-g') }

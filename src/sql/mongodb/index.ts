@@ -57,7 +57,7 @@ export function mongoDatabase(url: string, write: boolean): Database {
       if (plan.writes && !write) throw readOnlyError()
       return connected(() => execute(plan, statement))
     },
-    async loadTableState(table, sql) {
+    async loadTableState(table, { sql }) {
       const state = await connected(() => loadCollectionState(db, table))
       return state ?? (write && verbOf(sql, 'postgres') === 'insert' ? MADE_BY_INSERT : undefined)
     },

@@ -2,6 +2,8 @@ import type { CatalogQuery, Table, TableState } from '../database.js'
 
 interface Relation extends Omit<Table, 'rows'> {
   rows: number | null
+  /** Row-level security applies to the role, so the statistics count rows that it may not see. */
+  filtered: boolean
   pages: number
   /** What else decides whether a statement works: privileges, a view's query, the code of triggers, policies. */
   hidden: string
@@ -12,14 +14,21 @@ const SAMPLE_PAGES = 500
 /** Within this share of a sample, the statistics are up to date and the better figure. */
 const SAMPLE_ERROR = 0.2
 
+/** The labels of a column's enum, which may lie under any number of domains and arrays. */
+const LABELS = `(WITH RECURSIVE types (id) AS (
+    SELECT atttypid UNION
+    SELECT CASE WHEN typtype = 'd' THEN typbasetype ELSE typelem END FROM pg_type JOIN types ON oid = id WHERE id >= 16384
+  ) SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum JOIN types ON enumtypid = id)`
+
 /** `pages` is an SQL expression for the size of the table `leaf`. The exact one takes a lock on the table. */
-const relations = (pages: string): string => `
+const relations = (pages: string, labels = 'NULL'): string => `
 SELECT c.oid::regclass::text AS name,
   CASE WHEN c.relkind IN ('v', 'm') THEN 'view' ELSE 'table' END AS kind,
-  size.rows, coalesce(size.pages, 0) AS pages,
+  size.rows, row_security_active(c.oid) AS filtered, coalesce(size.pages, 0) AS pages,
   to_json(ARRAY(
     SELECT json_strip_nulls(json_build_object('name', attname, 'type', format_type(atttypid, atttypmod),
-      'nullable', NOT attnotnull, 'default', CASE WHEN attidentity = '' THEN pg_get_expr(adbin, adrelid) ELSE 'identity' END))
+      'nullable', NOT attnotnull, 'default', CASE WHEN attidentity = '' THEN pg_get_expr(adbin, adrelid) ELSE 'identity' END,
+      'labels', ${labels}))
     FROM pg_attribute LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
     WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum)) AS columns,
   ARRAY(
@@ -46,18 +55,21 @@ FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace, LATERAL (
 
 /** The tables and views that the role may use, with the sizes that the statistics give. */
 export async function listPostgresTables(query: CatalogQuery): Promise<Table[]> {
-  const found = await query<Relation>(`${relations('leaf.relpages')}
+  const found = await query<Relation>(`${relations('leaf.relpages', LABELS)}
     WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
       AND n.nspname <> 'information_schema' AND n.nspname !~ '^pg_'
       AND has_any_column_privilege(c.oid, 'SELECT, INSERT, UPDATE') ORDER BY 1`)
-  return found.map(({ pages, hidden, rows, ...table }) => ({ ...table, rows: rows ?? undefined }))
+  return found.map(({ pages, hidden, filtered, rows, ...table }) => ({
+    ...table,
+    rows: filtered ? undefined : (rows ?? undefined),
+  }))
 }
 
 export async function loadPostgresTableState(query: CatalogQuery, table: string): Promise<TableState | undefined> {
   const pages = "pg_relation_size(leaf.oid) / current_setting('block_size')::int"
   const [relation] = await query<Relation>(`${relations(pages)} WHERE c.oid = to_regclass($1)`, table)
   if (!relation) return undefined
-  const { rows, pages: _, ...definition } = relation
+  const { rows, pages: _, filtered: __, ...definition } = relation
   return { definition, rows: rows === null ? undefined : await estimateRows(query, relation, rows) }
 }
 

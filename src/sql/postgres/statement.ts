@@ -1,16 +1,32 @@
-import type { ClientBase, Connection, FieldDef, Submittable } from 'pg'
-import { readOnlyError, type SqlStatement } from '../database.js'
-import { changed, RowCollector, type Rows } from '../rows.js'
+import type { ClientBase } from 'pg'
+import { CODES, QueryError, readOnlyError, type SqlStatement } from '../database.js'
+import type { Rows } from '../rows.js'
 import { LOCK_TIMEOUT_SHARE } from '../timeouts.js'
-import { parserFor, toParameter } from './values.js'
+import { type Backend, backendInTransaction, IDENTITY, tagged } from './backend.js'
+import { type Command, exchange } from './exchange.js'
+import { RESET_SESSION, settingsCommands } from './session-state.js'
 
 // What is sent for one statement: its transaction, its settings and the statement itself, in one round trip.
 
 /** The server must check for a deadlock before the lock timeout ends the wait. */
 const DEADLOCK_SHARE = 0.5
+const DIVISION_BY_ZERO = '22012'
 
 /** How a statement is wrapped. `bare` is for the few, such as VACUUM, that refuse to run in a transaction. */
 export type Mode = 'read' | 'write' | 'bare'
+
+/** How to send one statement on one connection. */
+export interface Sending {
+  mode: Mode
+  /** The server's `deadlock_timeout`. It is missing when the role may not change it. */
+  deadlockMs: number | undefined
+  /** Nobody else uses the connection's backend, and it will be reset, so a setting may outlast a transaction. */
+  isExclusive: boolean
+  /** The session is reset in the same round trip. */
+  resets: boolean
+  /** Called before the statement begins. */
+  onBackend(backend: Backend): void
+}
 
 const CHANGES_A_SETTING = /\b(?:set_config|set|reset)\b/i
 const LIFTS_READ_ONLY = /\b(?:transaction_read_only|setval|nextval)\b/i
@@ -24,27 +40,54 @@ export function mayLiftReadOnly(sql: string): boolean {
 }
 
 /** Runs a statement in a transaction of its own, under its timeouts. */
-export async function send(
-  client: ClientBase,
-  statement: SqlStatement,
-  mode: Mode,
-  deadlockMs?: number,
-): Promise<Rows> {
-  const settings = settingsCommand(statement.timeoutMs, mode, deadlockMs)
-  const exchange = (before: string[], after: string[]): Promise<Rows> =>
-    new Promise((resolve, reject) => void client.query(new Exchange({ before, statement, after }, resolve, reject)))
-  if (mode === 'bare') return client.query(settings).then(() => exchange([], []))
-  if (mode === 'write') return exchange(['BEGIN', settings], ['COMMIT'])
-  // Some writes get past READ ONLY: large objects, and before version 16 a DO block that resets the setting. The
-  // rollback undoes them, and the transaction id shows that there was one.
-  return exchange(['BEGIN READ ONLY', settings], ['SELECT pg_catalog.txid_current_if_assigned()', 'ROLLBACK'])
+export async function send(client: ClientBase, statement: SqlStatement, sending: Sending): Promise<Rows> {
+  const { mode, deadlockMs, onBackend } = sending
+  const limits = limitCalls(statement.timeoutMs, mode, deadlockMs)
+  const reset = sending.resets ? RESET_SESSION.map((text) => ({ text })) : []
+  if (mode === 'bare') {
+    if (sending.isExclusive) await client.query(`SELECT ${limits}`)
+    const { sql, backend } = tagged(statement.sql)
+    onBackend(backend)
+    return exchange(client, [], { ...statement, sql }, reset)
+  }
+  const [apply, verify] = aroundSettings(statement)
+  const before: Command[] = [
+    { text: mode === 'write' ? 'BEGIN' : 'BEGIN READ ONLY' },
+    {
+      text: `SELECT ${IDENTITY},${limits}`,
+      onRow: ([pid, startedAt]) => onBackend(backendInTransaction(String(pid), String(startedAt))),
+    },
+    ...apply,
+  ]
+  const end = mode === 'write' ? [{ text: 'COMMIT' }] : [REQUIRE_NO_WRITE, { text: 'ROLLBACK' }]
+  return exchange(client, before, statement, [...verify, ...end, ...reset])
 }
 
 /**
- * The command that sets `deadlock_timeout < lock_timeout < statement_timeout`, and the formats that values are read in.
- * `deadlockMs` is the server's own setting, and is missing when the role may not change it.
+ * Some writes get past READ ONLY: large objects, and before version 16 a DO block that resets the setting. The rollback
+ * undoes them, and the transaction id shows that there was one.
  */
-function settingsCommand(timeoutMs: number, mode: Mode, deadlockMs: number | undefined): string {
+const REQUIRE_NO_WRITE: Command = {
+  text: 'SELECT pg_catalog.txid_current_if_assigned()',
+  onRow([id]) {
+    if (id != null) throw readOnlyError()
+  },
+}
+
+function aroundSettings({ settings = {} }: SqlStatement): [before: Command[], after: Command[]] {
+  if (Object.keys(settings).length === 0) return [[], []]
+  const { apply, verify, values } = settingsCommands(settings)
+  const notApplied: Command['explain'] = ({ code, message }) =>
+    new QueryError(code, `The application's settings could not be applied: ${message}`, false)
+  const changed: Command['explain'] = ({ code }) =>
+    code === DIVISION_BY_ZERO
+      ? new QueryError(CODES.unsupported, "The statement changed one of the application's settings, so it was undone.")
+      : undefined
+  return [[{ text: apply, values, explain: notApplied }], [{ text: verify, values, explain: changed }]]
+}
+
+/** The calls that set `deadlock_timeout < lock_timeout < statement_timeout`, and the formats that values are read in. */
+function limitCalls(timeoutMs: number, mode: Mode, deadlockMs: number | undefined): string {
   const deadlockLimit = Math.ceil(timeoutMs * DEADLOCK_SHARE)
   const settings = {
     statement_timeout: timeoutMs,
@@ -55,83 +98,7 @@ function settingsCommand(timeoutMs: number, mode: Mode, deadlockMs: number | und
     extra_float_digits: 3,
   }
   const isLocal = mode !== 'bare'
-  const calls = Object.entries(settings).map(
-    ([name, value]) => `pg_catalog.set_config('${name}','${value}',${isLocal})`,
-  )
-  return `SELECT ${calls.join(',')}`
-}
-
-type Fields = (string | null)[]
-
-/**
- * Sends a statement with the commands around it in one round trip. The extended protocol takes one command a message, so
- * the statement cannot carry a second, and after an error the server skips the rest. The driver calls the `handle`
- * methods as the server's messages arrive.
- */
-class Exchange implements Submittable {
-  /** Which command is being answered: 0 is the statement, and those before it are negative. */
-  private position: number
-  private collector: RowCollector<Fields> | undefined
-  private changes = 0
-  /** Reported at the end. Thrown from a handler, it would surface in the socket's listener and end the process. */
-  private error: unknown
-  private readonly values: (Buffer | string | null)[]
-
-  constructor(
-    private readonly script: { before: string[]; statement: SqlStatement; after: string[] },
-    private readonly resolve: (rows: Rows) => void,
-    readonly handleError: (error: unknown) => void,
-  ) {
-    this.position = -script.before.length
-    this.values = script.statement.params.map(toParameter)
-  }
-
-  submit(connection: Connection): void {
-    const { before, statement, after } = this.script
-    const queue = (text: string, values?: Exchange['values']): void => {
-      connection.parse({ name: '', text, types: [] }, true)
-      connection.bind({ values }, true)
-      if (values) connection.describe({ type: 'P' }, true)
-      connection.execute({}, true)
-    }
-    connection.stream.cork()
-    for (const command of before) queue(command)
-    queue(statement.sql, this.values)
-    for (const command of after) queue(command)
-    connection.sync()
-    connection.stream.uncork()
-  }
-
-  handleRowDescription({ fields }: { fields: FieldDef[] }): void {
-    const parsers = fields.map(({ dataTypeID }) => parserFor(dataTypeID))
-    this.collector = new RowCollector(
-      fields.map(({ name }) => name),
-      this.script.statement.maxRows,
-      (row) => parsers.map((read, at) => (row[at] == null ? null : read(row[at]))),
-    )
-  }
-
-  handleDataRow({ fields }: { fields: Fields }): void {
-    // The only row after the statement is the transaction id of a read, which is null unless it wrote.
-    if (this.position > 0 && fields[0] != null) this.error ??= readOnlyError()
-    if (this.position !== 0) return
-    try {
-      this.collector?.add(fields)
-    } catch (error) {
-      this.error ??= error
-    }
-  }
-
-  handleCommandComplete({ text }: { text: string }): void {
-    if (this.position++ === 0) this.changes = Number(text.split(' ').at(-1)) || 0
-  }
-
-  handleEmptyQuery(): void {
-    this.position++
-  }
-
-  handleReadyForQuery(): void {
-    if (this.error) this.handleError(this.error)
-    else this.resolve(this.collector?.result() ?? changed(this.changes))
-  }
+  return Object.entries(settings)
+    .map(([name, value]) => `pg_catalog.set_config('${name}','${value}',${isLocal})`)
+    .join()
 }
