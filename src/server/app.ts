@@ -8,6 +8,7 @@ import { type Caller, type Callers, coalesced, isAdministrator, rateLimiter } fr
 import { errorResponse, HTTP_ERRORS, HttpError, jsonResponse, toHttpError } from './errors.js'
 import { createHandlers, type Services } from './handlers.js'
 import { inputReader } from './input.js'
+import type { Log } from './log.js'
 import { Metrics } from './metrics.js'
 import { mountPage } from './page.js'
 
@@ -15,8 +16,9 @@ interface AppOptions extends Omit<Services, 'metrics'> {
   memory: Memory
   callers: Callers
   rate: number
+  log: Log
   /** Takes the errors that are not the caller's fault. */
-  report(error: unknown): void
+  report(error: unknown, operation?: string): void
 }
 
 /** What metrics and refusals call these operations. Dashboards depend on the labels, so they stay as released. */
@@ -57,7 +59,7 @@ export function createApp(options: AppOptions): Hono {
     return jsonResponse(await document)
   })
   mountPage(app)
-  app.notFound((http) => errorResponse(noRouteError(http)))
+  app.notFound((http) => refuseUnrouted(options.log, http.req.method, noRouteError(http)))
   app.onError((error) => {
     options.report(error)
     return errorResponse(toHttpError(error, false))
@@ -65,8 +67,21 @@ export function createApp(options: AppOptions): Hono {
   return app
 }
 
+/** Answers and logs a request that reached no operation. */
+export function refuseUnrouted(log: Log, method: string, refusal: HttpError): Response {
+  log.request({ method, status: HTTP_ERRORS[refusal.code].status, code: refusal.code })
+  return errorResponse(refusal)
+}
+
 /** Every operation goes through these steps. Its body is not read until the caller is known to be allowed. */
-function operationRoutes({ callers, rate, draining, report, warn }: AppOptions): (operation: Operation) => Handler {
+function operationRoutes({
+  callers,
+  rate,
+  draining,
+  log,
+  report,
+  warn,
+}: AppOptions): (operation: Operation) => Handler {
   const metrics = new Metrics()
   const limitRate = rateLimiter(rate)
   const handlerFor = createHandlers({ metrics, draining, warn })
@@ -78,6 +93,7 @@ function operationRoutes({ callers, rate, draining, report, warn }: AppOptions):
       const started = performance.now()
       let caller: Caller | undefined
       let response: Response
+      let refusal: HttpError | undefined
       try {
         caller = await callers.identify(http.req.header('authorization'))
         limitRate(caller.id)
@@ -89,11 +105,21 @@ function operationRoutes({ callers, rate, draining, report, warn }: AppOptions):
         const result = await handle({ caller, memory, disk, http }, await readInput(http))
         response = operation.gives ? (result as Response) : jsonResponse(result)
       } catch (error) {
-        const refusal = toHttpError(error, isAdministrator(caller))
-        if (HTTP_ERRORS[refusal.code].status >= 500) report(error)
+        refusal = toHttpError(error, isAdministrator(caller))
+        if (HTTP_ERRORS[refusal.code].status >= 500) report(error, operation.name)
         response = errorResponse(refusal)
       }
-      metrics.observe(label, response.status, performance.now() - started)
+      const durationMs = performance.now() - started
+      metrics.observe(label, response.status, durationMs)
+      log.request({
+        method: operation.method,
+        operation: operation.name,
+        status: response.status,
+        code: refusal?.code,
+        durationMs: Number(durationMs.toFixed(1)),
+        source: caller?.source,
+        role: caller?.role,
+      })
       return response
     }
   }

@@ -1,16 +1,15 @@
 import { setMaxListeners } from 'node:events'
 import { getRequestListener, type HttpBindings } from '@hono/node-server'
-import { InputError, messageOf } from '../events/errors.js'
-import { redact } from '../events/redaction/redact.js'
+import { InputError } from '../events/errors.js'
 import { createLocator } from '../events/scope.js'
 import { openAs } from '../memory/open.js'
 import { isServer } from '../memory/remote/address.js'
 import { defaultStore } from '../store/default-location.js'
-import { createApp } from './app.js'
+import { createApp, refuseUnrouted } from './app.js'
 import { Callers } from './callers.js'
-import { errorResponse } from './errors.js'
 import { SERVER_LIMITS } from './limits.js'
 import { type ListenOptions, listen } from './listen.js'
+import { Log, type LogLevel } from './log.js'
 import { originGuard } from './origin.js'
 
 export interface ServeOptions extends ListenOptions {
@@ -26,9 +25,11 @@ export interface ServeOptions extends ListenOptions {
   startToken?: boolean
   /** The owner's token is for the process that started the server, so its calls obey this machine's rules files. */
   attached?: boolean
-  /** Takes the errors that are not a caller's fault. By default they go to stderr. */
+  /** The least that is logged to stderr, as JSON Lines. `info` has every request. By default `warn`. */
+  logLevel?: LogLevel
+  /** Takes the errors that are not a caller's fault. By default they go to the log. */
   onError?(error: unknown): void
-  /** Takes what the owner should know, such as that a source is being kept out. By default it goes to stderr. */
+  /** Takes what the owner should know, such as that a source is being kept out. By default it goes to the log. */
   onWarning?(message: string): void
 }
 
@@ -40,6 +41,8 @@ export interface Server {
   close(): Promise<void>
 }
 
+const LOOPBACK = /^(?:localhost|127\.[\d.]+|::1)$/
+
 /** Serves a store over HTTP. It keeps nothing of its own, so replicas can share one PostgreSQL. */
 export async function serve(options: ServeOptions = {}): Promise<Server> {
   const { store = defaultStore(), scope, host, allowHosts = [], rate = SERVER_LIMITS.rate } = options
@@ -47,35 +50,38 @@ export async function serve(options: ServeOptions = {}): Promise<Server> {
   if (!(rate >= 1)) throw new InputError('The rate must be at least 1.')
   // The server looks at its own folder only here. No request makes it look at this machine, unless it is attached.
   const defaults = scope === undefined ? { home: createLocator(true)().scope } : { scope }
-  const report = options.onError ?? log
+  const log = new Log(options.logLevel ?? 'warn')
+  const report = (error: unknown, operation?: string): void =>
+    options.onError ? options.onError(error) : log.error(error, operation)
   const memory = await openAs({ report, isShared: true }, { store, probes: false })
   try {
     // A bad scope is refused now, and not at each request.
     memory.with(defaults)
-    const warn = options.onWarning ?? log
+    const warn = options.onWarning ?? ((message: string) => log.warn(message))
     const stopping = new AbortController()
     setMaxListeners(0, stopping.signal)
     const callers = new Callers(memory, defaults, options.startToken ?? true, options.attached)
-    const app = createApp({ memory, callers, rate, draining: stopping.signal, report, warn })
+    const app = createApp({ memory, callers, rate, draining: stopping.signal, log, report, warn })
     const checkOrigin = originGuard(host ? [host, ...allowHosts] : allowHosts)
     const listener = getRequestListener((request, bindings) => {
       const refusal = checkOrigin((bindings as HttpBindings).incoming)
-      return refusal ? errorResponse(refusal) : app.fetch(request, bindings)
+      return refusal ? refuseUnrouted(log, request.method, refusal) : app.fetch(request, bindings)
     })
     const listening = await listen(listener, options)
-    let closed: Promise<void> | undefined
-    const close = (): Promise<void> => {
+    log.info('listening', { url: listening.url })
+    if (host && !options.tls && !LOOPBACK.test(host))
+      warn('Tokens will cross the network unencrypted. Give --cert and --key, or use a TLS proxy.')
+    const stop = async (): Promise<void> => {
+      log.info('stopping')
       stopping.abort()
-      closed ??= listening.drain().then(() => memory.close())
-      return closed
+      await listening.drain()
+      await memory.close()
+      log.info('stopped')
     }
-    return { url: listening.url, token: callers.startToken, close }
+    let closed: Promise<void> | undefined
+    return { url: listening.url, token: callers.startToken, close: () => (closed ??= stop()) }
   } catch (error) {
     await memory.close()
     throw error
   }
-}
-
-function log(error: unknown): void {
-  process.stderr.write(`${new Date().toISOString()} hardwon: ${redact(messageOf(error))}\n`)
 }

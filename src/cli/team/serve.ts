@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import type { Command } from 'commander'
 import { InputError, messageOf } from '../../events/errors.js'
 import type { ServeOptions, Server } from '../../server/index.js'
-import { globalsOf, warn } from '../context.js'
+import { globalsOf } from '../context.js'
 import { collect, portNumber, positiveInteger } from '../options.js'
 import { fields, sections } from '../output/layout.js'
 
@@ -15,9 +15,8 @@ interface ServeFlags {
   rate?: number
   startToken: boolean
   attached?: boolean
+  logLevel?: ServeOptions['logLevel']
 }
-
-const LOOPBACK = /^(?:localhost|127\.[\d.]+|::1)$/
 
 export function registerServe(program: Command): void {
   program
@@ -31,18 +30,19 @@ export function registerServe(program: Command): void {
     .option('--rate <number>', 'requests a second for each token (default: 1000)', positiveInteger)
     .option('--no-start-token', "print no owner's token, and take only those that were issued")
     .option('--attached', 'stop when standard input closes, as it does when a parent process dies')
+    .option('--log-level <level>', 'info, which logs every request, warn or error (default: info; warn if attached)')
     .action(runServe)
 }
 
 async function runServe(flags: ServeFlags, command: Command): Promise<void> {
   const { serve } = await import('../../server/index.js')
   const { store, scope, json } = globalsOf(command)
-  const { port, host, allowHost: allowHosts, rate, startToken, attached } = flags
+  const { port, host, allowHost: allowHosts, rate, startToken, attached, logLevel = attached ? 'warn' : 'info' } = flags
   const tls = readTlsFiles(flags)
-  const server = await serve({ store, scope, port, host, allowHosts, rate, startToken, attached, tls })
+  // A log collector that goes away must not take the server with it.
+  process.stderr.on('error', () => {})
+  const server = await serve({ store, scope, port, host, allowHosts, rate, startToken, attached, tls, logLevel })
   const stopped = untilStopped(server, attached)
-  if (host && !tls && !LOOPBACK.test(host))
-    warn('tokens will cross the network unencrypted. Give --cert and --key, or use a TLS proxy.')
   const { url, token } = server
   // Whatever reads a server's output is a program waiting for this line.
   process.stdout.write(`${json || !process.stdout.isTTY ? JSON.stringify({ url, token }) : announcement(server)}\n`)
