@@ -1,6 +1,7 @@
 import { InputError, messageOf } from '../../../events/errors.js'
 import { clip } from '../../../events/limits.js'
 import { REDACTED } from '../../../events/redaction/redact.js'
+import { PARAMETERS, type Parameter, ParameterAttempts } from './parameters.js'
 import type { ChatMessage, ModelTask } from './prompt.js'
 import { languageModel, type ModelSettings, withModelPackages } from './settings.js'
 
@@ -46,12 +47,12 @@ export class CallBudget {
   }
 }
 
-/** Sends prompts to one model, up to a cap. Nothing is retried: an unread turn stays pending for the next run. */
+/** Sends prompts to one model, up to a cap. No failure is retried: an unread turn stays pending for the next run. */
 export class ModelClient {
   /** Requests sent so far. */
   calls = 0
-  /** The server has refused a schema, a temperature or a token limit, and has answered without them. */
-  #needsPlainRequests = false
+  /** What the server has refused, and has then answered without. */
+  readonly #refused = new Set<Parameter>()
 
   constructor(
     private readonly settings: ModelSettings,
@@ -59,20 +60,29 @@ export class ModelClient {
     private readonly budget: CallBudget,
   ) {}
 
-  /** Never throws. */
-  async complete(messages: ChatMessage[], plain = this.#needsPlainRequests): Promise<Completion> {
-    try {
-      const completion = await this.#send(messages, plain)
-      this.#needsPlainRequests = plain
-      return completion
-    } catch (error) {
-      if (!plain && REFUSED_STATUSES.includes(httpStatus(error) ?? 0) && !this.budget.isSpent)
-        return this.complete(messages, true)
-      return { raw: '', error: toModelFailure(error, this.settings) }
+  /** Never throws. A request that is refused is sent again, with as little left out as the server allows. */
+  async complete(messages: ChatMessage[]): Promise<Completion> {
+    const hasSchema = this.task.replySchema !== undefined && this.settings.provider !== 'anthropic'
+    const wanted = PARAMETERS.filter(
+      (parameter) => !this.#refused.has(parameter) && (hasSchema || parameter !== 'schema'),
+    )
+    const attempts = new ParameterAttempts(wanted)
+    for (;;) {
+      const { sent } = attempts
+      try {
+        const completion = await this.#send(messages, sent)
+        if (completion.error?.kind !== 'cap')
+          for (const parameter of wanted) if (!sent.includes(parameter)) this.#refused.add(parameter)
+        return completion
+      } catch (error) {
+        const isRefusal = REFUSED_STATUSES.includes(httpStatus(error) ?? 0)
+        if (!isRefusal || this.budget.isSpent || !attempts.retryAfter(refusalText(error)))
+          return { raw: '', error: toModelFailure(error, this.settings) }
+      }
     }
   }
 
-  async #send(messages: ChatMessage[], plain: boolean): Promise<Completion> {
+  async #send(messages: ChatMessage[], sent: readonly Parameter[]): Promise<Completion> {
     const { instructions, examples = [], replySchema: schema, maxReplyTokens } = this.task
     const model = await languageModel(this.settings)
     const { generateText, Output } = await withModelPackages(() => import('ai'))
@@ -82,12 +92,13 @@ export class ModelClient {
     this.budget.used++
     // Read as text even under a schema: servers ignore schemas silently, and the parser forgives more than the SDK.
     const responseFormat = Promise.resolve({ type: 'json' as const, name: 'items', schema })
-    const output = !schema || this.settings.provider === 'anthropic' ? undefined : { ...Output.text(), responseFormat }
     const { text, finishReason } = await generateText({
       model,
       system: instructions,
       messages: [...examples, ...messages],
-      ...(!plain && { output, temperature: 0, maxOutputTokens: maxReplyTokens }),
+      ...(sent.includes('schema') && { output: { ...Output.text(), responseFormat } }),
+      ...(sent.includes('temperature') && { temperature: 0 }),
+      ...(sent.includes('tokenLimit') && { maxOutputTokens: maxReplyTokens }),
       maxRetries: 0,
       abortSignal: AbortSignal.timeout(this.settings.timeoutMs),
     })
@@ -100,6 +111,11 @@ export class ModelClient {
 function httpStatus(error: unknown): number | undefined {
   const status = error instanceof Error && 'statusCode' in error ? error.statusCode : undefined
   return typeof status === 'number' ? status : undefined
+}
+
+/** The SDK's message is only the status text if the server's error has a form that it does not know. */
+function refusalText(error: unknown): string {
+  return (error as { responseBody?: string }).responseBody || messageOf(error)
 }
 
 /** Providers echo keys in their errors, so the message is redacted. */

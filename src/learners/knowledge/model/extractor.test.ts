@@ -76,6 +76,37 @@ test('the schema goes in the nested form, and is left out once a server has refu
   ])
 })
 
+const OPTIONAL = ['response_format', 'temperature', 'max_tokens']
+
+test.for<[string[], string, number]>([
+  [['max_tokens'], "Unsupported parameter: 'NAME'. Use 'max_completion_tokens' instead.", 2],
+  [['temperature'], 'NAME does not support 0 with this model', 2],
+  [['max_tokens', 'temperature'], 'Unknown field NAME', 3],
+  [['max_tokens'], 'Bad request', 4],
+  [['temperature'], `Invalid body: ${OPTIONAL}`, 3],
+  [OPTIONAL, 'Bad request', 5],
+])('only %j is left out when a server says "%s"', async ([refused, message, requests]) => {
+  const { extractor, server, errors } = await scripted(({ body }) => {
+    const name = refused.find((each) => each in body)
+    return name ? { status: 400, message: message.replace('NAME', name) } : []
+  })
+  for (const _ of ['finds out', 'remembers']) await extractor.extract(TURN)
+  expect([errors, server.requests.length]).toEqual([[], requests + 1])
+  expect(OPTIONAL.filter((name) => !(name in (server.requests.at(-1)?.body ?? {})))).toEqual(
+    OPTIONAL.filter((name) => refused.includes(name)),
+  )
+})
+
+test('a refusal that has another cause costs later requests no parameter', async () => {
+  const { extractor, server, errors } = await scripted(({ question }) =>
+    question.includes('Endless') ? { status: 400, message: 'The prompt and max_tokens exceed the context.' } : [],
+  )
+  await extractor.extract(said('Endless words.'))
+  await extractor.extract(TURN)
+  expect(errors).toMatchObject([{ kind: 'api', message: expect.stringContaining('exceed the context') }])
+  expect(Object.keys(server.requests.at(-1)?.body ?? {})).toEqual(expect.arrayContaining(OPTIONAL))
+})
+
 test('no more requests go out than the cap, even at once', async () => {
   const { extractor, server, errors } = await scripted(() => [], { maxCalls: 2 })
   await Promise.all([1, 2, 3].map(() => extractor.extract(TURN)))
