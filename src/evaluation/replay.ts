@@ -7,7 +7,7 @@ import { redactValue } from '../events/redaction/redact.js'
 import { createLocator } from '../events/scope.js'
 import { selectLogs } from '../integrations/transcripts/find.js'
 import type { LearnOptions } from '../integrations/transcripts/learn.js'
-import { readLogs } from '../integrations/transcripts/read.js'
+import { countSkipped, readLogs, type SkippedLines } from '../integrations/transcripts/read.js'
 import { isDeclined } from '../learners/failures/classify/classify.js'
 import { mentions } from '../learners/failures/classify/naming.js'
 import type { Feature } from '../learners/failures/features.js'
@@ -30,7 +30,7 @@ export interface ReplayedHold extends LogPlace {
   right: boolean
 }
 
-interface Tally {
+interface Tally extends SkippedLines {
   /** Calls with an outcome: not those that were refused or cancelled, nor those whose failure a pipe hid. */
   calls: number
   failures: number
@@ -38,8 +38,6 @@ interface Tally {
   wrong: number
   /** Notes beside a call that worked. */
   needlessNotes: number
-  /** Entries that could not be read. */
-  skipped: number
   /** The latest holds. */
   holds: ReplayedHold[]
 }
@@ -61,12 +59,21 @@ export async function replay(paths: string | readonly string[], options: ReplayO
   // Today's PATH and files say nothing of the past, but the disk still knows which folders are one repository.
   const memory = await open({ store: ':memory:', probes: false, without: options.without })
   const locate = createLocator(true)
-  const tally: Tally = { calls: 0, failures: 0, right: 0, wrong: 0, needlessNotes: 0, skipped: 0, holds: [] }
+  const tally: Tally = {
+    calls: 0,
+    failures: 0,
+    right: 0,
+    wrong: 0,
+    needlessNotes: 0,
+    skipped: 0,
+    problems: [],
+    holds: [],
+  }
   const fixes = new FixTracker()
   const seen = new Set<string>()
   try {
     for await (const { batch, progress } of readLogs(sources)) {
-      tally.skipped += batch.problems.length
+      countSkipped(tally, batch.problems)
       for (const entry of batch.entries) {
         if (entry.type !== 'call') continue
         const { call, occurrence } = entry
@@ -76,7 +83,7 @@ export async function replay(paths: string | readonly string[], options: ReplayO
           if (seen.size < seen.add(key).size) await play(memory.with({ scope }), entry, tally, fixes, options.withhold)
         } catch (error) {
           if (!(error instanceof InputError)) throw error
-          tally.skipped++
+          countSkipped(tally, [{ ...entry.place, reason: error.message }])
         }
       }
       options.onProgress?.({ ...progress, calls: seen.size })

@@ -75,7 +75,7 @@ export function useAfterUpgrade(project, oldPath, newPath) {
 
 /** The declarations must stand without Hardwon's own development packages. */
 function checkTypes(project) {
-  const entries = ['', '/ai', '/mcp', '/openai-agents', '/server', '/sql']
+  const entries = ['', '/ai', '/claude-agent-sdk', '/mastra', '/mcp', '/openai-agents', '/server', '/sql']
   const own = (path) => fileURLToPath(new URL(`../../node_modules/${path}`, import.meta.url))
   writeFileSync(join(project, 'use.ts'), entries.map((entry) => `import 'hardwon${entry}'\n`).join(''))
   const flags = ['--noEmit', '--strict', '--module', 'nodenext', '--typeRoots', own('@types'), '--types', 'node']

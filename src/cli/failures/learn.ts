@@ -1,7 +1,9 @@
 import type { Command } from 'commander'
 import { InputError } from '../../events/errors.js'
+import type { LogProblem } from '../../events/log-entry.js'
 import type { Selection } from '../../integrations/transcripts/find.js'
 import type { Learned } from '../../integrations/transcripts/learn.js'
+import type { SkippedLines } from '../../integrations/transcripts/read.js'
 import type { Memory } from '../../memory/memory.js'
 import { isInputError, isInteractive, print, withMemory } from '../context.js'
 import { chosenReader, type ModelReader, renderModelRun } from '../knowledge/learn-by-model.js'
@@ -87,19 +89,20 @@ function withInstructionsHint(error: unknown, paths: readonly string[]): unknown
 }
 
 export function renderLearned(learned: Learned): string {
-  const { calls, newCalls, files, skipped, problems, skippedFiles, keptOut } = learned
+  const { calls, newCalls, files, skippedFiles, keptOut } = learned
   const ofThem = `, ${newCalls === calls ? 'all' : newCalls.toLocaleString('en')} of them new`
   return joinLines(
     `Read ${count(calls, 'call')} from ${count(files, 'log')}${calls > 0 ? ofThem : ''}.`,
     keptOut && `They were stored, but teach nothing: ${REJECTION_REASONS[keptOut]}.`,
     renderSkipped('file', skippedFiles.length, skippedFiles, ({ file, reason }) => `${file} ${reason}`),
-    renderSkipped(
-      'line',
-      skipped,
-      problems,
-      ({ file, line, reason }) => `${file}${line === undefined ? '' : `:${line}`}: ${reason}`,
-    ),
+    renderSkippedLines(learned),
   )
+}
+
+export function renderSkippedLines({ skipped, problems }: SkippedLines): string {
+  const explain = ({ file, line, reason }: LogProblem): string =>
+    `${file}${line === undefined ? '' : `:${line}`}: ${reason}`
+  return renderSkipped('line', skipped, problems, explain)
 }
 
 /** How many things were skipped, and why for the first few. */

@@ -40,6 +40,7 @@ it('marks what shadow mode only logged', async () => {
   const session = agent(memory, { shadow: true })
   await session.check('npm i')
   await session.works('npm i')
+  expect((await user.run(['--scope', 'shop', 'report'])).stdout).toContain('1 would have been held')
   expect((await user.run(['--scope', 'shop', 'log', '--outcome', 'shadow'])).stdout).toMatch(
     /^1 would have been held, .* shadow mode\n {2}1 worked\n[\s\S]*would have held npm i[\s\S]*not held, and it worked: npm i/,
   )

@@ -7,6 +7,7 @@ import { positiveInteger } from '../options.js'
 import { fields, sections, table } from '../output/layout.js'
 import { withProgress } from '../output/progress.js'
 import { count, dim, green, red } from '../output/style.js'
+import { renderSkippedLines } from './learn.js'
 
 interface ReplayFlags {
   withhold?: boolean
@@ -35,7 +36,7 @@ async function runReplay(paths: string[], { withhold, without, limit }: ReplayFl
 }
 
 function renderReplayed(replayed: Replayed, limit: number): string {
-  const { calls, failures, right, wrong, precision, recall, wrongPer1000, fixes, skipped } = replayed
+  const { calls, failures, right, wrong, precision, recall, wrongPer1000, fixes } = replayed
   const holds = replayed.holds.slice(-limit)
   return sections(
     `Of ${count(calls, 'call')} with an outcome, ${failures.toLocaleString('en')} failed. Hardwon would have held ${right + wrong}.`,
@@ -65,6 +66,6 @@ function renderReplayed(replayed: Replayed, limit: number): string {
         },
       ]),
     holds.length < right + wrong && dim(`These are the last ${holds.length}; --limit shows more.`),
-    skipped > 0 && `Skipped ${count(skipped, 'line')} that could not be read.`,
+    renderSkippedLines(replayed),
   )
 }

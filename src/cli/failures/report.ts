@@ -8,6 +8,7 @@ import { loadContradictions, renderContradictions } from '../knowledge/contradic
 import { ALL_SCOPES, positiveInteger } from '../options.js'
 import { joinLines, sections, terminalWidth, truncate } from '../output/layout.js'
 import { bold, count, dim, green, plain } from '../output/style.js'
+import { renderShadowCounts } from './log.js'
 import { renderOftenOverridden, renderOutcomes } from './outcomes.js'
 import { shortFix } from './rules.js'
 
@@ -31,6 +32,7 @@ async function runReport(query: RuleQuery, command: Command): Promise<void> {
   await print(command, report, () =>
     sections(
       renderHolds(report),
+      renderShadowCounts(report.outcomes),
       renderOftenOverridden(report.oftenOverridden),
       renderContradictions(report.contradictions),
       (report.calls > 0 || report.outcomes.held === 0) && renderReport(report),
