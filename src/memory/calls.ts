@@ -37,7 +37,10 @@ export function callMethods(context: MemoryContext, config: LearnerConfig, enfor
     async (call, options) => {
       const accepted = acceptCallFor(context, call)
       const method = optionalFlag(call.shadow, 'shadow') && asked === 'check' ? 'shadow' : asked
-      return checker[method](accepted, await enforcer.beforeCall(accepted, callerOf(call, options)), options)
+      const { hold, note } = await enforcer.beforeCall(accepted, callerOf(call, options))
+      const advice = await checker[method](accepted, hold, options)
+      const reminds = note && options?.remind && method === 'check' && advice.action === 'pass'
+      return (reminds && (await enforcer.show(accepted, note))) || advice
     }
   let session: string | undefined
   const ownSession = (): string => {

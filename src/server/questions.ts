@@ -16,13 +16,13 @@ export function answerOrAsk<Answer>(
   disk: DiskAccess,
   method: (options: CheckOptions & CallerOptions) => Promise<Answer>,
 ): Promise<Answer | Question> {
-  const { asks = [], findings, basis, answers } = offered
+  const { asks = [], findings, basis, answers, remind } = offered
   return new Promise((resolve, reject) => {
     // After a question the look-up never returns, so the method stops there. It holds no lock during a look-up.
     const ask = (question: Omit<Question, 'action'>): Promise<never> =>
       new Promise(() => resolve({ action: 'ask', ...question }))
     const { caller } = callerOptions(offered, disk)
-    const options: CheckOptions = {}
+    const options: CheckOptions = { remind }
     if (findings || asks.includes('findings')) options.look = async (sought) => findings ?? ask({ sought })
     if (basis || asks.includes('basis')) options.inspect = async (names) => basis ?? ask({ names })
     if (answers || asks.includes('answers')) {

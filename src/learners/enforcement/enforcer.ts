@@ -53,6 +53,12 @@ export interface WrittenAdvice {
   fix?: WrittenHold['fix']
 }
 
+/** Words to show, and the rules that they are from. */
+interface Note {
+  advice: WrittenAdvice
+  rules: string[]
+}
+
 const BUILT_IN_KEYS = RULES_FILE_RULE.bindings.flatMap(bindingKeys)
 
 export class Enforcer {
@@ -62,15 +68,16 @@ export class Enforcer {
     private readonly loadCorrectionRule: LoadCorrectionRule,
   ) {}
 
-  /** Only reads. Whoever asks writes the hold, and tells a repeat from a first attempt. */
-  async beforeCall(accepted: AcceptedCall, caller: CallerView): Promise<WrittenHold | undefined> {
+  /** Only reads. Whoever asks writes the hold, tells a repeat from a first attempt, and may `show` the note. */
+  async beforeCall(accepted: AcceptedCall, caller: CallerView): Promise<{ hold?: WrittenHold; note?: Note }> {
     let judged = await this.judgeAttempt(accepted, [], caller)
     // While the store is locked, the step that is owed or the user's request may be waiting in the spool.
     const spooled = judged.holds.length > 0 ? this.context.backlog.pendingInSession(accepted) : []
     if (spooled.length > 0) judged = await this.judgeAttempt(accepted, spooled, caller)
     const { holds, activity } = judged
     const [first] = holds
-    if (!first) return undefined
+    const note = noteFor(judged)
+    if (!first) return { note }
     const rules = idsOf(holds)
     // Once the agent has run a step, or has asked the user, its next attempt is not taken for a repeat.
     const progress = holds.flatMap(({ owed, binding }) =>
@@ -78,13 +85,13 @@ export class Enforcer {
     )
     const state = digest(rules, ...progress)
     const strict = holds.some(({ rule }) => rule.strict)
-    return {
-      id: first.rule.id,
-      message: holdMessage(holds),
-      fix: fixFor(holds),
-      strict,
-      written: { rules, state, demands: demandsOf(holds) },
-    }
+    const written = { rules, state, demands: demandsOf(holds) }
+    return { hold: { id: first.rule.id, message: holdMessage(holds), fix: fixFor(holds), strict, written }, note }
+  }
+
+  /** Gives a note before its call, and so not again after it. */
+  async show(accepted: AcceptedCall, { advice, rules }: Note): Promise<WrittenAdvice | undefined> {
+    return (await this.append(sessionOf(accepted), eventFor('reminder', rules))) ? advice : undefined
   }
 
   /** Counts the rules that a call broke and, if `mayRemind`, gives the reminders that it brought up. */
@@ -174,7 +181,7 @@ export class Enforcer {
     accepted: AcceptedCall,
     spooled: readonly DeferredWrite[],
     caller: CallerView,
-  ): Promise<{ holds: Breach[]; activity: Activity }> {
+  ): Promise<Findings & { activity: Activity }> {
     const { call, scope, source } = accepted
     const who = sessionOf(accepted)
     const { situation, keys, stored } = await this.context.store.readScope(scope, async (data) => {
@@ -185,8 +192,7 @@ export class Enforcer {
     })
     const { activity } = situation
     const rules = await this.withCorrections(who, activity, await rulesForCall(stored, keys, caller), keys, caller)
-    const { holds } = await this.judgeCall(who, rules, situation, caller, spooled)
-    return { holds, activity }
+    return { ...(await this.judgeCall(who, rules, situation, caller, spooled)), activity }
   }
 
   /**
@@ -295,7 +301,7 @@ function keysOfBindings(rules: readonly Pick<WrittenRule, 'bindings'>[]): string
   return [...new Set(rules.flatMap(({ bindings }) => bindings.flatMap(bindingKeys)))]
 }
 
-function noteFor({ reminders, gone }: Findings): { advice: WrittenAdvice; rules: string[] } | undefined {
+function noteFor({ reminders, gone }: Findings): Note | undefined {
   const [first] = reminders
   if (first)
     return {

@@ -27,6 +27,8 @@ export interface CheckOptions {
   inspect?(names: string[]): Promise<ResourceVersions>
   /** Looks for programs and paths on the call's machine, where the memory cannot. It is asked only if a rule applies. */
   look?(requests: ProbeRequest[]): Promise<ProbeResult[]>
+  /** Gives the call's reminders now, as a note, for a caller that does not wait for `record`. */
+  remind?: boolean
 }
 
 /** Answers `check` and `preview` for one memory. */

@@ -132,7 +132,11 @@ async function ask(
   const { look = runsHere(client, call) ? async (requests) => probeHere(requests) : undefined, caller } = options
   const rules = await rulesFor(call, caller)
   const answer = await sendAnswering(server, { ...options, look }, (offered) =>
-    server.send(name, { call, ...rules, ...offered }, { placement: { home: client.homeAt(call.scope) } }),
+    server.send(
+      name,
+      { call, remind: options.remind, ...rules, ...offered },
+      { placement: { home: client.homeAt(call.scope) } },
+    ),
   )
   return acceptAdvice(client, answer)
 }

@@ -108,4 +108,5 @@ export const CHECK_FIELDS = {
   ...CALLER_FIELDS,
   findings: FindingsSchema.optional(),
   basis: BasisSchema.optional(),
+  remind: z.boolean().optional().describe("Give the call's reminders now, as a note, and not after `record`"),
 }
