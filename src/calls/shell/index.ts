@@ -13,7 +13,7 @@ import { SQL_CLIENTS } from './programs.js'
 import { quote } from './quote.js'
 import { type Invocation, inlineScript, invocationsOf } from './unwrap.js'
 
-const SHELL_WORDS = new Set('bash sh zsh shell terminal exec execute run command cmd process'.split(' '))
+const SHELL_WORDS = new Set('bash sh zsh shell powershell terminal exec execute run command cmd process'.split(' '))
 const STATEMENT = /^\s*(?:select|insert|update|delete|with|create|alter|drop)\s/i
 
 /** Tools that run a command line. */

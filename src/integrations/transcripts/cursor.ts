@@ -42,6 +42,10 @@ export interface LogContext {
   readonly forkedFrom?: string
   /** A hash of the last turn, for hosts that write each turn twice. */
   readonly lastTurn?: number
+  /** When the model last ended a turn, for a host that does not mark what a hook then says. */
+  readonly repliedAt?: string
+  /** A hash of the reason with which a hook made the turn go on, for a host that then sends it as the user's. */
+  readonly stopReason?: number
   /** The latest calls whose ids are not unique: hashes of the call and of its record, and its occurrence. */
   readonly sightings?: readonly (readonly [call: number, record: number, occurrence: number])[]
 }

@@ -1,11 +1,11 @@
 // Finds the logs to read: under the paths that a user gives, or in the folders where hosts keep them.
-import type { Stats } from 'node:fs'
+import type { Dirent, Stats } from 'node:fs'
 import { access, constants, readdir, realpath, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
-import { join, sep } from 'node:path'
+import { basename, dirname, join, sep } from 'node:path'
 import { InputError } from '../../events/errors.js'
 import { fileChunks, openFile, unreadable } from '../../events/text/read.js'
-import { openLogText } from './open.js'
+import { isSqlite, openLogText } from './open.js'
 import { type LogSource, readLog } from './read.js'
 import { parseTime } from './times.js'
 
@@ -117,9 +117,13 @@ const TIME_FIELD =
 
 async function readFirstTime(file: string): Promise<number | undefined> {
   const handle = await openFile(file)
-  const { head } = await openLogText(fileChunks(handle, 0), file).finally(() => handle.close())
-  const [first] = timesIn(head.toString())
-  return first
+  try {
+    if (await isSqlite(handle)) return undefined
+    const [first] = timesIn((await openLogText(fileChunks(handle, 0), file)).head.toString())
+    return first
+  } finally {
+    await handle.close()
+  }
 }
 
 /** The times that a piece of a log states, in milliseconds. */
@@ -132,7 +136,7 @@ export function* timesIn(text: string): Generator<number> {
 
 /** `tool-results` holds the long outputs of Claude Code's tools, which may be any JSON at all. */
 const SKIPPED_FOLDERS = new Set(['node_modules', '.git', 'tool-results'])
-const LOG_NAME = /\.(?:jsonl?|ndjson|traj|log)(?:\.\d+)?(?:\.(?:gz|zst))?$/i
+const LOG_NAME = /\.(?:jsonl?|ndjson|traj|log)(?:\.\d+)?(?:\.(?:gz|zst))?$|^opencode(?:-[\w.-]+)?\.db$/i
 /** Claude Code keeps these for each subagent and project. Listed as skipped, they would hide the real problems. */
 const HOST_METADATA = /^(?:agent-.+\.meta|sessions-index)\.json$/
 
@@ -143,16 +147,25 @@ async function* walk(folder: string, visited: Set<string>, ignored: SkippedFile[
   if (real === undefined || visited.has(real)) return
   visited.add(real)
   const children = await readdir(folder, { withFileTypes: true }).catch(skip(folder))
+  const only = soleLogsIn(folder, children ?? [])
+  const isLog = (name: string): boolean => (only ?? LOG_NAME).test(name)
   for (const child of (children ?? []).sort((one, other) => (one.name < other.name ? -1 : 1))) {
     if (SKIPPED_FOLDERS.has(child.name) || HOST_METADATA.test(child.name)) continue
-    if (child.isFile() && !LOG_NAME.test(child.name)) continue
+    if ((child.isFile() || only) && !isLog(child.name)) continue
     const file = join(folder, child.name)
-    const stats = await stat(file).catch(LOG_NAME.test(child.name) ? skip(file) : () => undefined)
+    const stats = await stat(file).catch(isLog(child.name) ? skip(file) : () => undefined)
     if (stats?.isDirectory()) yield* walk(file, visited, ignored)
-    else if (stats?.isFile() && LOG_NAME.test(child.name)) {
+    else if (stats?.isFile() && isLog(child.name)) {
       yield { file, real: child.isSymbolicLink() ? await realpath(file) : join(real, child.name), stats }
     }
   }
+}
+
+/** These hosts keep their logs beside credentials and the user's files, which must not be opened. */
+function soleLogsIn(folder: string, children: readonly Dirent[]): RegExp | undefined {
+  const has = (name: string): boolean => children.some((child) => child.name === name)
+  if (has('workspace.yaml') && basename(dirname(folder)) === 'session-state') return /^events\.jsonl$/
+  return basename(folder) === 'opencode' && (has('opencode.db') || has('auth.json')) ? /^opencode.*\.db$/ : undefined
 }
 
 /** A folder in which a host keeps its logs. */
@@ -171,7 +184,7 @@ export async function knownLogFolders(env: NodeJS.ProcessEnv = process.env): Pro
     if (folder === undefined) continue
     const tally = { host, folder, files: 0, bytes: 0 }
     // The hosts keep other JSON in these folders too.
-    const sign = host === 'gemini' ? `${sep}chats${sep}` : '.jsonl'
+    const sign = { gemini: `${sep}chats${sep}`, opencode: '.db' }[host] ?? '.jsonl'
     for await (const { file, stats } of walk(folder, visited)) {
       if (!file.includes(sign, folder.length)) continue
       tally.files++
@@ -195,5 +208,11 @@ function hostFolders(env: NodeJS.ProcessEnv): [host: string, folder: string | un
     ['codex', under(codex, 'sessions')],
     ['codex', under(codex, 'archived_sessions')],
     ['gemini', under(env.GEMINI_CLI_HOME || home, '.gemini', 'tmp')],
+    ['copilot', under(env.COPILOT_HOME || under(home, '.copilot'), 'session-state')],
+    ['opencode', under(env.XDG_DATA_HOME || under(home, '.local', 'share'), 'opencode')],
+    [
+      'pi',
+      env.PI_CODING_AGENT_SESSION_DIR || under(env.PI_CODING_AGENT_DIR || under(home, '.pi', 'agent'), 'sessions'),
+    ],
   ]
 }

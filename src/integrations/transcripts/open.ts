@@ -1,14 +1,22 @@
+import type { FileHandle } from 'node:fs/promises'
 import { InputError, messageOf } from '../../events/errors.js'
 import { openText, type TextStream } from '../../events/text/read.js'
 
 /** Four bytes can stand for 128 KiB, so this bounds what one step unpacks to 32 MiB. */
 const STEP_BYTES = 1024
+const SQLITE_OPENING = Buffer.from('SQLite format 3\0')
 
 /** A log's bytes as text. Beyond what `openText` undoes, Codex compresses its rollouts as `.jsonl.zst`. */
 export async function openLogText(bytes: AsyncIterable<Buffer>, file: string): Promise<TextStream> {
   return /\.zst$/i.test(file)
     ? { ...(await openText(unzstd(bytes, file), file)), verbatim: false }
     : openText(bytes, file)
+}
+
+/** OpenCode's log is a database. */
+export async function isSqlite(handle: FileHandle): Promise<boolean> {
+  const { buffer } = await handle.read(Buffer.alloc(SQLITE_OPENING.length), 0, SQLITE_OPENING.length, 0)
+  return buffer.equals(SQLITE_OPENING)
 }
 
 async function* unzstd(chunks: AsyncIterable<Buffer>, file: string): AsyncGenerator<Uint8Array> {

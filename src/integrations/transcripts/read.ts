@@ -7,7 +7,7 @@ import type { JsonObject } from '../fields.js'
 import { LogCollector } from './collector.js'
 import { CURSOR_VERSION, type Cursor, detectChange, readSeal } from './cursor.js'
 import { FormatDispatcher } from './dispatch.js'
-import { openLogText } from './open.js'
+import { isSqlite, openLogText } from './open.js'
 import { hasRecordPerLine, type LogRecord, lineRecords, valueRecords } from './records.js'
 
 /** A log to read. With a `stream`, such as stdin, `file` is only its name in messages. */
@@ -95,6 +95,7 @@ export async function* readLog(
       return yield* readBytes(fileChunks(handle, mark.offset, end), file, { format, mark, offset: mark.offset })
     }
     const state = { inode: stats.ino, bytes: stats.size, modified: stats.mtimeMs }
+    if (await isSqlite(handle)) return yield* readDatabase(file, state, resume, eager)
     const change = resume && (await detectChange(resume, handle, state))
     if (resume?.finished && !resume.hasWarning && change === 'none')
       return yield {
@@ -119,6 +120,30 @@ export async function* readLog(
   }
 }
 
+/** The cursor's time is that of the last change that a finished reading has seen. */
+async function* readDatabase(
+  file: string,
+  state: Cursor['file'],
+  resume: Cursor | undefined,
+  eager: boolean,
+): AsyncGenerator<EntryBatch> {
+  const isSame = resume?.version === CURSOR_VERSION && resume.file.inode === state.inode
+  const since = isSame ? resume.file.modified : 0
+  const { changedAt, lines, close } = (await import('./opencode-database.js')).openDatabaseLog(file, since)
+  try {
+    let restarted = resume !== undefined && !isSame
+    for await (const { position, verbatim, ...batch } of readBytes(lines, file, undefined, eager)) {
+      const { finished } = position
+      const reached = { offset: 0, finished, file: { ...state, modified: finished ? changedAt : since } }
+      const cursor = { version: CURSOR_VERSION, format: batch.format, ...reached }
+      yield { ...batch, bytesRead: Math.min(batch.bytesRead, state.bytes), cursor, restarted }
+      restarted = false
+    }
+  } finally {
+    close()
+  }
+}
+
 /** A batch, with the part of its cursor that does not depend on the file on disk. */
 interface PositionedBatch extends EntryBatch {
   position: Pick<Cursor, 'offset' | 'mark' | 'finished' | 'hasWarning'>
@@ -135,7 +160,7 @@ const MAX_UNKNOWN_RECORDS = 1000
 
 /** If `resume` has a mark, the bytes must begin at that mark. */
 async function* readBytes(
-  bytes: AsyncIterable<Uint8Array>,
+  bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
   file: string,
   resume?: Pick<Cursor, 'format' | 'mark' | 'offset'>,
   eager = false,
@@ -209,7 +234,7 @@ async function* untilDamage(records: AsyncIterable<LogRecord>, log: LogCollector
 }
 
 const KNOWN_FORMATS =
-  'Claude Code, Codex, Gemini CLI, ATIF, OTLP JSON, LangSmith, LangGraph, Pydantic AI, chat messages or one call a line'
+  'Claude Code, Codex, Gemini CLI, Copilot CLI, OpenCode, pi, ATIF, OTLP JSON, LangSmith, LangGraph, Pydantic AI, chat messages or one call a line'
 
 /** The cause, as closely as it is known, for a file in which no format found a record. */
 function whyNotALog(head: Buffer, isText: boolean, unknown?: JsonObject, problem?: LogProblem): string {

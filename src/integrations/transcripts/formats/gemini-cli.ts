@@ -1,7 +1,4 @@
-import { readFileSync } from 'node:fs'
-import { basename, dirname, join } from 'node:path'
 import type { Result } from '../../../events/call.js'
-import { orUndefined } from '../../../events/errors.js'
 import { isRecord } from '../../../events/json.js'
 import {
   type JsonObject,
@@ -18,6 +15,13 @@ import {
 import type { LogCollector } from '../collector.js'
 import { derivedId, derivedSession } from '../ids.js'
 import { geminiResult } from '../output/gemini-cli.js'
+import {
+  isStopReason,
+  readBesideChats,
+  replyTime,
+  type TypedPrompt,
+  typedPrompts,
+} from '../output/gemini-stop-reasons.js'
 import { declined, statedOutcome } from '../output/result.js'
 import { timeOf } from '../times.js'
 import type { LogFormat } from './format.js'
@@ -35,7 +39,10 @@ export const geminiCliFormat: LogFormat = {
   name: 'gemini-cli',
   seekable: true,
   recognises: (record) => isHeader(record) || isRecord(record.$set) || '$rewindTo' in record || isMessage(record),
-  reader: (log) => ({ read: (record) => read(record, log) }),
+  reader(log) {
+    const typed = typedPrompts(log.file)
+    return { read: (record) => read(record, log, typed) }
+  },
 }
 
 function isHeader(record: JsonObject): boolean {
@@ -49,24 +56,26 @@ function isMessage(record: JsonObject): boolean {
   return 'id' in record && 'content' in record && !('role' in record || 'message' in record)
 }
 
-function read(record: JsonObject, log: LogCollector): void {
+function read(record: JsonObject, log: LogCollector, typed: readonly TypedPrompt[]): void {
   if (isHeader(record)) {
     const session = nameOf(record.sessionId)
     log.remember({
       session,
       agent: keywordOf(record.kind) === 'subagent' ? session : undefined,
-      cwd: readProjectRoot(log.file),
+      // A chat seldom names its project's folder.
+      cwd: labelOf(readBesideChats(log.file, '.project_root')?.trim()),
+      repliedAt: undefined,
     })
   }
   for (const message of isMessage(record) ? [record] : objectsOf(record.messages ?? objectOf(record.$set).messages)) {
     const session = log.context.session ?? derivedSession(message.id, message.timestamp)
     if (log.context.session === undefined) log.remember({ session })
-    readTurn(message, session, log)
+    readTurn(message, session, log, typed)
     for (const [index, use] of objectsOf(message.toolCalls).entries()) readCall(use, index, message, session, log)
   }
 }
 
-function readTurn(message: JsonObject, session: string, log: LogCollector): void {
+function readTurn(message: JsonObject, session: string, log: LogCollector, typed: readonly TypedPrompt[]): void {
   const type = keywordOf(message.type)
   const isUser = type === 'user'
   if (!isUser && type !== 'gemini' && type !== 'model') {
@@ -77,8 +86,11 @@ function readTurn(message: JsonObject, session: string, log: LogCollector): void
   if (isUser && sent.startsWith('<session_context>'))
     log.remember({ cwd: labelOf(WORKSPACE.exec(sent)?.[1]) ?? log.context.cwd })
   const text = textOf(message.displayContent) || sent
+  const at = timeOf(message.timestamp)
+  if (!isUser) log.remember({ repliedAt: labelOf(replyTime(message)) })
+  else if (text !== '' && isStopReason({ session, at }, log.context.repliedAt, typed)) return
   if (text === '' || log.context.agent !== undefined || !log.isNew(session, message.id, text)) return
-  log.addTurn({ role: isUser ? 'user' : 'assistant', text, session, at: timeOf(message.timestamp) })
+  log.addTurn({ role: isUser ? 'user' : 'assistant', text, session, at })
 }
 
 function readCall(use: JsonObject, index: number, message: JsonObject, session: string, log: LogCollector): void {
@@ -109,10 +121,4 @@ function resultOf(tool: string, use: JsonObject, outcome?: string): Result {
   const output = text || (stringOf(use.resultDisplay) ?? '')
   if (outcome === 'declined') return declined(output)
   return geminiResult(tool, output, outcome === 'failed' || Boolean(response.error))
-}
-
-/** A chat seldom names its project's folder, but Gemini CLI notes it beside the `chats` folder. */
-function readProjectRoot(file: string): string | undefined {
-  const chats = [dirname(file), dirname(dirname(file))].find((folder) => basename(folder) === 'chats')
-  return chats && labelOf(orUndefined(() => readFileSync(join(dirname(chats), '.project_root'), 'utf8').trim()))
 }

@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { jsonl, readContent, readRecords, saved } from '../../../../test/support/logs.js'
 import { openMemory } from '../../../../test/support/memory.js'
-import { learn } from '../../../index.js'
+import { learn, replay } from '../../../index.js'
 
 type Fields = Record<string, unknown>
 const MISSING = 'no such table: order'
@@ -205,6 +205,7 @@ test.each([
   const expected = { calls: 0, rules: 0, problems: [{ reason: expect.stringContaining(remedy) }] }
   expect(await learn(memory, log)).toMatchObject(expected)
   expect(await learn(memory, log)).toMatchObject(expected)
+  expect((await replay(log)).problems).toMatchObject(expected.problems)
 })
 
 test("arguments that a tool's span lacks come from the model's, even if parents form a loop", async () => {

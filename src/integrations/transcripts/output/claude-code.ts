@@ -1,7 +1,7 @@
 import type { Result } from '../../../events/call.js'
 import { type JsonObject, outputOf } from '../../fields.js'
 import { unwrapElement, withoutElements } from './host-words.js'
-import { declined, exited, flagged, noOutcome, statedOutcome } from './result.js'
+import { backgroundResult, declined, exited, flagged, noOutcome, statedOutcome } from './result.js'
 
 const REMINDER = /<(system-reminder)>/g
 const EXIT_HEADER = /^(?:Error: )?Exit code (-?\d{1,10})(?:\r?\n|$)/
@@ -21,8 +21,6 @@ const TRAILING_NOTE = /\n\n(?:Note: The user's next message|IMPORTANT: You \*may
 /** A notice of a background command's end, or the answer to a wait for it. Its fields come in this order. */
 const TASK_END =
   /<task[-_]id>([\w-]{1,64})<(?:(?!<task[-_]id>|<output>).){0,2000}?(?:exit code (\d{1,3})\)?<\/summary>|<exit_code>(\d{1,3})<)/gs
-/** Higher exit codes mean that a signal ended the command, as when a server is stopped. */
-const MAX_OWN_EXIT_CODE = 128
 
 /** A result from the text that Claude Code shows the model, and its error flag. */
 export function claudeCodeResult(text: string, isError: boolean): Result {
@@ -51,10 +49,10 @@ export function refusalWords({ declined, output = '' }: Result): string | undefi
 /** How the background commands that a text reports on have ended, by their ids. Their output is not in the text. */
 export function taskResults(text: string): Map<string | undefined, Result> {
   return new Map(
-    [...text.matchAll(TASK_END)].map(([, id, inNotice, inAnswer]) => {
-      const exitCode = Number(inNotice ?? inAnswer)
-      return [id, exitCode > MAX_OWN_EXIT_CODE ? noOutcome() : exited(exitCode, '')]
-    }),
+    [...text.matchAll(TASK_END)].map(([, id, inNotice, inAnswer]) => [
+      id,
+      backgroundResult(Number(inNotice ?? inAnswer)),
+    ]),
   )
 }
 

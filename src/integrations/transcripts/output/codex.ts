@@ -20,7 +20,7 @@ const SANDBOX_FAILURE =
 const REFUSAL =
   /^(?:(?:Command|Tool call) blocked by PreToolUse hook|(?:exec command|patch) rejected|aborted(?: by user|$)|user (?:rejected|cancelled) )|^(?:\w{1,40} failed[^\n]{0,2000})?Rejected\(/
 const HOST_FAILURE =
-  /^(?:apply_patch verification failed|(?:exec_command|write_stdin) failed|failed to parse function arguments|unsupported (?:custom tool )?call|execution error|command timed out|tool call (?:error|failed))/
+  /^(?:apply_patch verification failed|(?:exec_command|write_stdin) failed|failed to parse function arguments|unsupported (?:custom tool )?call|execution error|command timed out|unable to locate image|tool call (?:error|failed))/
 
 /** Opens any generation of Codex's frame: header lines, or JSON with the exit code in it. */
 export function codexFrame(text: string): CodexFrame | undefined {

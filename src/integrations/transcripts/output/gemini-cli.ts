@@ -17,13 +17,15 @@ export function geminiResult(tool: string, text: string, isError: boolean): Resu
   const isShell = tool === 'run_shell_command'
   if ((isError || isShell) && REFUSAL.test(output)) return declined(output)
   if (!isShell) return flagged(!isError, output)
-  return shellResult(output, isError) ?? flagged(!isError && !output.startsWith(TIMED_OUT), output)
+  // Without its frame, a command is in the background, or its output was summarised along with the exit code.
+  const hasFailed = isError || output.startsWith(TIMED_OUT)
+  return shellResult(output, isError) ?? (hasFailed ? flagged(false, output) : noOutcome(output))
 }
 
 function shellResult(framed: string, isError: boolean): Result | undefined {
   // Some exports escape the frame's line breaks a second time.
   const text = !framed.includes('\n') && framed.includes('\\nExit Code: ') ? framed.replaceAll('\\n', '\n') : framed
-  const opening = /^(?:Command|Output): /.test(text) ? /^Output: /m.exec(text) : null
+  const opening = /^(?:Command|Output): /.test(text) ? /^(?:Output|Stdout): /m.exec(text) : null
   if (!opening) return undefined
   const lines = text.slice(opening.index + opening[0].length).split('\n')
   const trailer = takeTrailer(lines)

@@ -1,6 +1,6 @@
 /** Elements that hosts, and the apps around them, put into the user's messages. */
 const HOST_TAGS = [
-  'system[-_](?:reminder|instructions?)',
+  'system[-_](?:reminder|notification|instructions?)',
   'command-(?:name|message|args|contents)',
   'local-command-(?:stdout|stderr|caveat)',
   'bash-(?:input|stdout|stderr|notification)',

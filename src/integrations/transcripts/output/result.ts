@@ -2,6 +2,8 @@ import type { Result } from '../../../events/call.js'
 import { isOwnHold, stripOwnMessages } from '../../../events/own-words.js'
 import { integerOf, type JsonObject, keywordOf } from '../../fields.js'
 
+const MAX_OWN_EXIT_CODE = 128
+
 /** A call that the log shows no outcome for. It is counted, teaches nothing, and a copy with an outcome replaces it. */
 export function noOutcome(output = ''): Result {
   return { ok: true, output: stripOwnMessages(output), inferred: true, declined: true }
@@ -15,6 +17,11 @@ export function declined(output: string): Result {
 /** A command that ran to its end. */
 export function exited(exitCode: number, output: string): Result {
   return { ok: exitCode === 0, output: stripOwnMessages(output), exitCode }
+}
+
+/** A command that ended in the background. Higher exit codes mean a signal, as when a server is stopped. */
+export function backgroundResult(exitCode: number, output = ''): Result {
+  return exitCode > MAX_OWN_EXIT_CODE ? noOutcome() : exited(exitCode, output)
 }
 
 /** A call that the log flags as a success or a failure. Our own hold is a refusal, not a failure. */

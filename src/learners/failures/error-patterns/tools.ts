@@ -5,7 +5,8 @@ export const ARGUMENTS: ErrorPattern[] = [
   {
     cause: 'no-tool',
     patterns: [
-      /No such tool|unknown tool|unsupported (?:custom tool )?call|\btool \S{1,200} (?:was )?not found|is not a valid tool/i,
+      /No such tool|unknown tool|unsupported (?:custom tool )?call|\btool \S{1,200} (?:(?:was )?not found|does not exist)|is not a valid tool/i,
+      /tried to call unavailable tool/,
       // The tool could not start its own helper, whatever it was asked.
       /posix_spawn|spawn \S{1,300} ENOENT/,
     ],
@@ -24,6 +25,8 @@ export const ARGUMENTS: ErrorPattern[] = [
       /required parameter § is missing/i,
       /(?:missing(?: \d)? required|must have required) (?:positional |keyword-only )?(?:parameter|argument|field|property)s?:? §/i,
       /§ is (?:a )?required/,
+      /^(?:Invalid input: | {2}- )?§: (?:Required|missing)$/,
+      /Missing key\n +at \[§\]/,
       /§\n +(?:Field required|Missing required argument)/,
     ],
   },
@@ -76,6 +79,7 @@ export const PATHS: ErrorPattern[] = [
     patterns: [
       /no such file or directory|ENOENT|FileNotFoundError/i,
       /(?:file|path|directory|folder)(?: or directory)? (?:does not exist|not found)|no file was found/i,
+      /^File .{1,300} not found$|^Search paths do not exist/,
       /can't (?:cd to|open)|cannot open \S{1,200}: No such|Could not open input file|Unable to access jarfile|fatal: invalid reference|directory not found/,
       /cannot find (?:the )?(?:path|file)|pathspec .{1,200} did not match|unknown revision or path not in the working tree/i,
     ],
@@ -97,6 +101,8 @@ export const FILE_TOOLS: ErrorPattern[] = [
       /String to replace not found|could not find the string to replace|old_?str(?:ing)? (?:was )?not found|did not appear verbatim/i,
       /Failed to find (?:expected lines|context)|Could not find exact match/,
       /Found \d+ matches of the string|Multiple occurrences|[Ee]xpected \d+ occurrences?|No changes to (?:make|apply)/,
+      /^Could not find (?:oldString|the exact text|edits\[)|^No match found|^No changes made|^Found \d+ occurrences of/,
+      /^(?:Found multiple matches|Multiple matches found)/,
     ],
   },
 ]
