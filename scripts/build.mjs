@@ -1,6 +1,6 @@
 // Compiles the library module by module, and bundles the command line, the hook and the page. `tsc` adds the type declarations.
 import { chmodSync, copyFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import * as esbuild from 'esbuild'
 import { bundleCli } from './bundle-cli.mjs'
@@ -10,6 +10,8 @@ import { bundlePage } from './page.mjs'
 
 const SOURCE = fileURLToPath(new URL('../src', import.meta.url))
 const SKILL = 'integrations/skill/SKILL.md'
+/** `init` copies each of these into a host, so it must import nothing of Hardwon's. */
+const HOST_MODULES = ['integrations/hosts/opencode/plugin.ts', 'integrations/hosts/pi/extension.ts']
 /** The packages that the bundles of the hook and the command line hold copies of. */
 const COPIED = [
   '@exodus/bytes',
@@ -30,13 +32,14 @@ export async function build(outdir) {
     (file) => /(?<!\.test|\.d)\.ts$/.test(file) && !/^cli[\\/]/.test(file),
   )
   rmSync(outdir, { recursive: true, force: true })
+  const modules = { outbase: SOURCE, outdir: resolve(outdir), format: 'esm', platform: 'node', target: 'node20' }
+  await esbuild.build({ ...modules, entryPoints: sources.map((file) => join(SOURCE, file)) })
   await esbuild.build({
-    entryPoints: sources.map((file) => join(SOURCE, file)),
-    outbase: SOURCE,
-    outdir,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20',
+    ...modules,
+    entryPoints: HOST_MODULES.map((file) => join(SOURCE, file)),
+    bundle: true,
+    // Their comments would otherwise name paths that depend on where the build was started.
+    absWorkingDir: SOURCE,
   })
   await Promise.all([bundleHook(outdir), bundleCli(outdir), bundlePage(join(outdir, 'web'))])
   copyFileSync(join(SOURCE, SKILL), join(outdir, SKILL))

@@ -62,7 +62,29 @@ export function hookUser() {
     await taught.close()
   }
   const verdicts = async () => (await (await memory()).report()).verdicts
-  return { home, project, data, store, write, read, run, json, shell, event, hook, memory, errors, teach, verdicts }
+  const events = async () =>
+    (await run(['export'])).stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line))
+  return {
+    events,
+    home,
+    project,
+    data,
+    store,
+    write,
+    read,
+    run,
+    json,
+    shell,
+    event,
+    hook,
+    memory,
+    errors,
+    teach,
+    verdicts,
+  }
 }
 
 /** The fields of a shell call. */

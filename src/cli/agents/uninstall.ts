@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander'
+import { LEVELS } from '../../integrations/hosts/host-settings.js'
 import { HOSTS } from '../../integrations/hosts/index.js'
 import type { FileChangeView } from '../../integrations/hosts/setup/install.js'
 import type { SkillChange } from '../../integrations/hosts/setup/skills.js'
@@ -37,9 +38,7 @@ export function registerUninstall(program: Command): void {
 /** Covers the user's settings and this project's, unless one level is named. */
 async function runUninstall(flags: UninstallFlags, command: Command): Promise<void> {
   const { planUninstall, uninstall, describeFileChange } = await import('../../integrations/hosts/setup/install.js')
-  const { currentPlaces, hostsNamed, LEVELS, findSettingsFiles } = await import(
-    '../../integrations/hosts/setup/targets.js'
-  )
+  const { currentPlaces, hostsNamed, findSettingsFiles } = await import('../../integrations/hosts/setup/targets.js')
   const places = currentPlaces()
   const named = LEVELS.filter((level) => flags[level])
   const targets = findSettingsFiles(

@@ -4,8 +4,7 @@ import { isRecord } from '../../events/json.js'
 import { type JsonObject, objectOf, objectsOf, outputOf, stringOf } from '../fields.js'
 import { claudeCodeResult, refusalWords } from '../transcripts/output/claude-code.js'
 import { declined, noOutcome } from '../transcripts/output/result.js'
-import { cursorHost, hasOwnHooks, isRunByCursor } from './cursor.js'
-import type { FinishedCall, HookEvent, Host, InstalledHooks, Refusal, SetupProblem } from './host.js'
+import type { FinishedCall, HookEvent, HookMode, Host, InstalledHooks, Refusal, SetupProblem } from './host.js'
 import { findInTail } from './log-tail.js'
 import {
   afterEvent,
@@ -13,11 +12,13 @@ import {
   blockStop,
   callInPayload,
   commandGroup,
+  guessedResult,
   HOST_TIMEOUT_S,
   hookSpecificOutput,
   promptEvent,
   startEvent,
   stopEvent,
+  subagentEndEvent,
   turnEndEvent,
 } from './protocol.js'
 
@@ -30,8 +31,18 @@ const RELATIVE_CD = /(?:^|[\s;&])(?:cd|pushd) +["']?[^\s"'/~$]/
 const ENDLESS =
   /(?<!\b(?:cd|-C|-F|--filter|--prefix) )(?<=^|[\s:])(?:dev|serve|server|runserver|start|preview|(?:--)?watch|storybook|uvicorn|nodemon|vite(?! build)|http\.server|tail -[fF]|compose up)(?![\w/.-])/
 
+/** Other programs run these hooks too, and may report a command as a success whatever its exit code was. */
+const FOREIGN_SHELL = /^(?!mcp|Bash$|PowerShell$).*(?:[Bb]ash|[Ss]hell|[Tt]erminal)/
+
 /** The sources of prompts that a person typed, or sent through a program. Older versions name none. */
 const USER_SOURCES = new Set<unknown>([undefined, 'user', 'sdk'])
+
+/** A call that works waits only for its check. One that fails also waits for its note. */
+const MODES: Record<string, HookMode> = { PreToolUse: 'remind', PostToolUse: 'background', PostToolBatch: 'rejected' }
+/** All but those that only keep the host's own books. Their successes are read from the transcript. */
+const WATCHED_TOOLS = '^(?!(?:TaskUpdate|TaskGet|TaskList|TaskOutput|BashOutput|ToolSearch)$).*'
+/** A batch that has none of these words has no call that was rejected or refused, and so nothing new. */
+export const REJECTION_WORDS = ['tool_use_error', 'the user said', 'reason for the rejection']
 
 export const claudeCodeHost: Host = {
   name: 'claude-code',
@@ -43,25 +54,20 @@ export const claudeCodeHost: Host = {
     PostToolUse: (payload) =>
       afterEvent(
         withStartingFolder(callInPayload(payload), stringOf(payload.transcript_path)),
-        success(payload.tool_response),
+        success(payload),
         payload.duration_ms,
       ),
     PostToolUseFailure: (payload) => afterEvent(callInPayload(payload), failure(payload), payload.duration_ms),
     PostToolBatch: batch,
     Stop: (payload) =>
       objectsOf(payload.background_tasks).some(isAwaited) ? turnEndEvent(payload) : stopEvent(payload),
-    SubagentStop: (payload) => turnEndEvent(payload, payload.agent_transcript_path ?? null),
+    SubagentStop: subagentEndEvent,
     SessionEnd: turnEndEvent,
   },
   answer: hookSpecificOutput,
   // Context also makes the turn go on, and is not shown as a hook's error.
   answerAtStop: (response, payload) =>
     response.kind === 'hold' ? blockStop(response) : hookSpecificOutput(response, payload),
-  // Cursor imports these hooks. Where it has Hardwon's own as well, these stay silent, or all would be said twice.
-  actualHost(payload) {
-    if (!isRunByCursor(payload)) return claudeCodeHost
-    return hasOwnHooks(payload) ? undefined : cursorHost
-  },
   tidiesAt: ['turnEnd'],
   setup: {
     programs: ['claude'],
@@ -69,7 +75,17 @@ export const claudeCodeHost: Host = {
       level === 'user' ? env.CLAUDE_CONFIG_DIR || join(home, '.claude') : join(project, '.claude'),
     file: 'settings.json',
     skillsFolder: (level, places): string => join(claudeCodeHost.setup.folder(level, places), 'skills'),
-    content: { entry: (command) => commandGroup(command, { timeout: HOST_TIMEOUT_S }) },
+    content: {
+      entry: (command, event) => ({
+        ...((event === 'PreToolUse' || event === 'PostToolUse') && { matcher: WATCHED_TOOLS }),
+        ...commandGroup(command, { timeout: HOST_TIMEOUT_S, ...(MODES[event] === 'background' && { async: true }) }),
+      }),
+      modes: MODES,
+    },
+    hasPlugin: (folder, readSettings) =>
+      Object.entries(objectOf(readSettings(join(folder, 'settings.json')).enabledPlugins)).some(
+        ([name, isEnabled]) => name.startsWith('hardwon@') && isEnabled,
+      ),
     findProblems,
   },
 }
@@ -99,11 +115,13 @@ function commandOf({ input }: Call): string {
   return stringOf(objectOf(input).command) ?? ''
 }
 
-function success(response: unknown): Result {
+function success({ tool_name, tool_input, tool_response: response }: JsonObject): Result {
+  if (response == null) return noOutcome()
   const { stdout, stderr, file, interrupted, backgroundTaskId } = objectOf(response)
   const isShell = isRecord(response) && 'stdout' in response
   const text = isShell ? [stdout, stderr].filter(stringOf).join('\n') : outputOf(objectOf(file).content ?? response)
   if (interrupted === true) return declined(text)
+  if (FOREIGN_SHELL.test(String(tool_name)) && 'command' in objectOf(tool_input)) return guessedResult(text)
   // A command that went to the background has not worked yet, and must not retire a rule.
   return backgroundTaskId ? noOutcome(text) : claudeCodeResult(text, false)
 }

@@ -1,8 +1,12 @@
+import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { type JsonObject, objectOf, outputOf, stringOf, textOf } from '../fields.js'
 import { geminiResult } from '../transcripts/output/gemini-cli.js'
+import { isStopReason, replyTime, typedPrompts } from '../transcripts/output/gemini-stop-reasons.js'
+import { noOutcome } from '../transcripts/output/result.js'
 import type { HookEvent, Host, InstalledHooks, SetupProblem } from './host.js'
 import { isWithin } from './host-settings.js'
+import { findInTail } from './log-tail.js'
 import {
   afterEvent,
   beforeEvent,
@@ -27,7 +31,7 @@ export const geminiHost: Host = {
   title: 'Gemini CLI',
   events: {
     SessionStart: startEvent,
-    BeforeAgent: promptEvent,
+    BeforeAgent: beforeAgent,
     BeforeTool: beforeEvent,
     AfterTool: afterTool,
     AfterAgent: afterAgent,
@@ -57,13 +61,23 @@ export const geminiHost: Host = {
       level === 'project'
         ? "Gemini CLI runs a project's hooks only in a trusted folder, and not with --skip-trust."
         : undefined,
+    hasPlugin: (folder) => existsSync(join(folder, 'extensions', HOOK_NAME)),
     findProblems,
   },
+}
+
+function beforeAgent(payload: JsonObject): HookEvent | undefined {
+  const log = stringOf(payload.transcript_path)
+  const last = findInTail(log, 'gemini', (record) => (record.type === 'gemini' ? record : undefined))
+  const message = { session: stringOf(payload.session_id), at: stringOf(payload.timestamp) }
+  const isReason = log && last && isStopReason(message, replyTime(last), typedPrompts(log))
+  return isReason ? undefined : promptEvent(payload)
 }
 
 function afterTool(payload: JsonObject): HookEvent {
   const call = callInPayload(payload)
   const { llmContent, error } = objectOf(payload.tool_response)
+  if (llmContent == null && !error) return afterEvent(call, noOutcome())
   // The model and the transcript get the error's message in place of the content.
   const text = stringOf(objectOf(error).message ?? error) ?? (textOf(llmContent) || outputOf(llmContent))
   return afterEvent(call, geminiResult(call.tool, text, Boolean(error)))

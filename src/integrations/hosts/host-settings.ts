@@ -1,14 +1,22 @@
 import { realpathSync } from 'node:fs'
-import { isAbsolute, relative, resolve, sep } from 'node:path'
+import { isAbsolute, join, relative, resolve, sep } from 'node:path'
+import type { Places, SettingsLevel } from './host.js'
 
 // Recognising Hardwon's commands, and comparing the paths, that are found in a host's settings.
 
 /** The folder, under the user's home, of the launchers that installed hooks start. */
 export const LAUNCHER_FOLDER = '.hardwon'
 
+export const LEVELS: readonly SettingsLevel[] = ['user', 'project']
+
 /** Whether a hook's command is one that `hardwon init` wrote. */
 export function isOwnCommand(command: unknown): command is string {
   return typeof command === 'string' && command.includes(`/${LAUNCHER_FOLDER}/launch`)
+}
+
+/** Where most hosts look for skills, so that they share one copy. */
+export function sharedSkillsFolder(level: SettingsLevel, { home, project }: Places): string {
+  return join(level === 'user' ? home : project, '.agents', 'skills')
 }
 
 export function isSameFile(one: string, other: string): boolean {

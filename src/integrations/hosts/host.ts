@@ -20,6 +20,8 @@ export interface Host {
   events: Record<string, EventReader>
   /** Rewrites a hook's input before its event is read, for a host whose fields are not named as Claude Code's are. */
   normalise?(payload: JsonObject): JsonObject
+  /** Waits until the transcript has what the event's reader will look for. */
+  awaitLog?(payload: JsonObject): Promise<void>
   /** The JSON that the hook prints. It must never grant a permission or ask for one. */
   answer(response: HookResponse, payload: JsonObject): object
   /** The JSON that makes a turn go on, for a host whose events have a `stop`. By default Claude Code's `block`. */
@@ -33,8 +35,8 @@ export interface Host {
    * it is given warnings.
    */
   noticeWithHold?(hold: HookResponse, notice: string): object
-  /** The host that is really running this one's hooks. With undefined, the hook does nothing. */
-  actualHost?(payload: JsonObject): Host | undefined
+  /** For a host that also runs the hooks in Claude Code's settings: whether an input is its own. */
+  hasSent?(payload: JsonObject): boolean
   /** When the store's maintenance runs: `turnEnd` if the host reports that, else `start` or `prompt`, else never. */
   tidiesAt: HookEvent['kind'][]
   setup: HostSetup
@@ -49,7 +51,7 @@ export type HookEvent = { cwd?: string } & (
   | { kind: 'compaction'; session: string }
   | ({ kind: 'prompt' } & Prompt)
   | { kind: 'reply'; session: string; text?: string }
-  | { kind: 'before'; call: Call }
+  | { kind: 'before'; call: Call; reminds?: boolean }
   | { kind: 'after'; calls: FinishedCall[]; refusal?: Refusal }
   | { kind: 'turnEnd'; log?: string; stop?: Stop }
 )
@@ -106,6 +108,8 @@ export interface HostSetup {
   content: HookEntries | { plugin: string }
   /** The folder in which the host looks for skills. Without one, it gets no skill. */
   skillsFolder?(level: SettingsLevel, places: Places): string
+  /** Whether Hardwon's plugin is installed, given the user's settings folder. It has the hooks too. */
+  hasPlugin?(folder: string, readSettings: InstalledHooks['readSettings']): boolean | Promise<boolean>
   /** What the user still has to do in the host after `init`. */
   nextStep?(level: SettingsLevel): string | undefined
   /** Finds what keeps the host from running the installed hooks. It must change nothing, and never grant trust. */
@@ -125,9 +129,19 @@ export interface Places {
 /** Entries for the lists under `hooks` in a JSON file. */
 export interface HookEntries {
   entry(command: string, event: string): JsonObject
+  /** By event. */
+  modes?: Record<string, HookMode>
   /** Top-level settings without which the host rejects the file. */
   required?: JsonObject
 }
+
+/**
+ * An option in a hook's command, for a host that records successes while the agent goes on.
+ * - `background`: the host does not wait for this hook, so the session's next check does.
+ * - `remind`: the check gives a call's reminders, which would come too late from the background.
+ * - `rejected`: the launcher starts Node only if the input may tell of a rejected call.
+ */
+export type HookMode = 'background' | 'remind' | 'rejected'
 
 export interface InstalledHooks {
   file: string

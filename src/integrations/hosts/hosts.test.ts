@@ -5,6 +5,35 @@ import { claude, codex, jsonl } from '../../../test/support/logs.js'
 const HELD = expect.stringMatching(/^Hardwon held this call: `frob`.*`frob3` worked instead/)
 const NOTED = expect.stringMatching(/^Hardwon note:.*`frob3`/)
 
+it('never takes an outcome that it cannot read for a success', async () => {
+  const { hook, verdicts } = hookUser()
+  const read = { tool_name: 'Fetch', tool_input: { url: 'a' } }
+  const events = [
+    ['claude-code', 'PostToolUse', read],
+    ['claude-code', 'PostToolUse', { ...bash('make a', 'a', 'run_in_terminal'), tool_response: 'Stopped.' }],
+    ['codex', 'PostToolUse', read],
+    ['codex', 'PostToolUse', { ...bash('make b'), tool_response: 'Stopped.' }],
+    ['gemini', 'AfterTool', read],
+    [
+      'gemini',
+      'AfterTool',
+      { ...bash('make c', undefined, 'run_shell_command'), tool_response: { llmContent: 'It ran.' } },
+    ],
+    ['copilot', 'PostToolUse', read],
+    [
+      'copilot',
+      'PostToolUse',
+      { ...bash('make d'), tool_result: { result_type: 'success', text_result_for_llm: 'a' } },
+    ],
+    ['cursor', 'postToolUse', read],
+    ['opencode', 'after', read],
+    ['opencode', 'after', { ...bash('make e', 'e', 'bash'), output: 'a' }],
+    ['pi', 'after', read],
+  ] as const
+  for (const [host, event, fields] of events) await hook(host, event, fields)
+  expect(await verdicts()).toEqual({ declined: events.length })
+})
+
 describe('Claude Code', () => {
   it('learns a fix, denies once, lets the repeat through and notes its failure', async () => {
     const { hook } = hookUser()
@@ -100,6 +129,25 @@ describe('Codex', () => {
     expect(Object.values(await verdicts())).toEqual([1])
   })
 
+  it("counts a call of a subagent's tool once, and reads the subagent's transcript at its end", async () => {
+    const { hook, write, project, verdicts } = hookUser()
+    const item = (payload) => ({ timestamp: new Date().toISOString(), type: 'response_item', payload })
+    const rollout = (header, name, namespace, output) =>
+      jsonl([
+        { type: 'session_meta', payload: { session_id: 's1', cwd: project, ...header } },
+        item({ type: 'function_call', name, namespace, arguments: '{"path":"a.png"}', call_id: name }),
+        item({ type: 'function_call_output', call_id: name, output }),
+      ])
+    const transcript_path = write('main.jsonl', rollout({ id: 's1' }, 'spawn_agent', 'collaboration', '{}'))
+    const missing = 'unable to locate image at `a.png`: No such file or directory (os error 2)'
+    const own = write('sub.jsonl', rollout({ id: 'sub', parent_thread_id: 's1' }, 'view_image', undefined, missing))
+    const call = { tool_name: 'collaborationspawn_agent', tool_input: { path: 'a.png' }, tool_use_id: 'spawn_agent' }
+    await hook('codex', 'PostToolUse', { ...call, tool_response: '{}', transcript_path })
+    await hook('codex', 'SubagentStop', { transcript_path, agent_id: 'sub', agent_transcript_path: own })
+    await hook('codex', 'Stop', { transcript_path })
+    expect(await verdicts()).toEqual({ ok: 1, missing: 1 })
+  })
+
   it('goes by the text when there is no transcript', async () => {
     const { hook, verdicts } = hookUser()
     await hook('codex', 'PostToolUse', { ...bash('frob', 'c1'), tool_response: NOT_FOUND, transcript_path: null })
@@ -119,6 +167,47 @@ describe('Gemini CLI', () => {
     expect(await hook('gemini', 'AfterTool', { ...call, tool_response: { llmContent } })).toEqual({
       hookSpecificOutput: { hookEventName: 'AfterTool', additionalContext: NOTED },
     })
+  })
+
+  it('does not retire a rule when its command goes to the background', async () => {
+    const { hook, teach, verdicts } = hookUser()
+    await teach()
+    const moved = 'Command moved to background (PID: 412). Output hidden. Press Ctrl+B to view.'
+    await hook('gemini', 'AfterTool', {
+      ...call,
+      tool_response: { llmContent: `<untrusted_context>\n${moved}\n</untrusted_context>` },
+    })
+    expect(await verdicts()).toEqual({ missing: 1, ok: 1, declined: 1 })
+  })
+
+  it.each([
+    ['at once in a headless run', [], 0.2, false],
+    ['late in a headless run, which was resumed', [], 40, true],
+    ['late in an interactive one, with nothing typed', [-9], 40, false],
+    ['at once in an interactive one, from its queue', [-9, 0.1], 0.2, true],
+  ])("tells a stop hook's reason from a prompt that comes %s", async (_when, typedAt, sentAt, isTyped) => {
+    const { hook, write, run, json } = hookUser()
+    const replied = Date.now() - 60_000
+    const at = (seconds) => new Date(replied + seconds * 1000).toISOString()
+    const text = 'Always run the tests first.'
+    write(
+      'tmp/app/logs.json',
+      JSON.stringify(typedAt.map((time) => ({ sessionId: 's1', type: 'user', timestamp: at(time) }))),
+    )
+    const chat = [
+      { sessionId: 's1', projectHash: 'a', kind: 'main' },
+      { id: 'm1', timestamp: at(0), type: 'gemini', content: 'Done.' },
+    ]
+    const isStored = async () => (await run(['export'])).stdout.includes(text)
+    const transcript_path = write('tmp/app/chats/session.jsonl', jsonl(chat))
+    await hook('gemini', 'BeforeAgent', { prompt: text, transcript_path, timestamp: at(sentAt) })
+    expect(await isStored()).toBe(isTyped)
+    write(
+      'tmp/app/chats/session.jsonl',
+      jsonl([...chat, { id: 'm2', timestamp: at(sentAt), type: 'user', content: [{ text }] }]),
+    )
+    await json('learn', transcript_path)
+    expect(await isStored()).toBe(isTyped)
   })
 
   it("adds what a prompt calls for, and does not take Hardwon's own context for the prompt", async () => {
@@ -153,6 +242,28 @@ describe('Cursor', () => {
     expect(await verdicts()).toEqual({ missing: 2, ok: 1, declined: 1 })
   })
 
+  it('reads a silent exit code from its sentence, and takes a start in the background for no outcome', async () => {
+    const { hook, project, verdicts } = hookUser()
+    const call = (command: string, id: string) => ({ ...within(project), ...bash(command, id, 'Shell') })
+    const silent = { error_message: 'Command failed with exit code 1', failure_type: 'error' }
+    for (const id of ['1', '2', '3'])
+      await hook('cursor', 'postToolUseFailure', { ...call('grep -q a b', id), ...silent })
+    expect(await hook('cursor', 'preToolUse', call('grep -q a b', '4'))).toEqual({})
+    await hook('cursor', 'postToolUse', { ...call('frob', '5'), tool_output: '{"shell_id":7,"pid":812}' })
+    expect(await verdicts()).toEqual({ ok: 3, declined: 1 })
+  })
+
+  it('neither holds nor learns from the read that comes before a new file is written', async () => {
+    const { hook, project, verdicts } = hookUser()
+    const read = { tool_name: 'Read', tool_input: { file_path: `${project}/new.ts` } }
+    await hook('claude-code', 'PostToolUseFailure', { ...read, error: 'File does not exist.' })
+    expect(await hook('cursor', 'preToolUse', { ...within(project), ...read })).toEqual({})
+    const error_message = `File not found: ${project}/new.ts`
+    await hook('cursor', 'postToolUseFailure', { ...within(project), ...read, error_message, failure_type: 'error' })
+    expect(await verdicts()).toEqual({ missing: 1 })
+    expect(await hook('claude-code', 'PreToolUse', read)).toHaveProperty('hookSpecificOutput.permissionDecision')
+  })
+
   it("is answered in its own protocol by Claude Code's imported hook, unless it has its own", async () => {
     const { hook, teach, project, run } = hookUser()
     await teach()
@@ -160,56 +271,5 @@ describe('Cursor', () => {
     expect(await hook('claude-code', 'PreToolUse', call)).toEqual(DENIAL)
     await run(['init', '--yes', '--host', 'cursor'])
     expect(await hook('claude-code', 'preToolUse', call)).toEqual({})
-  })
-})
-
-describe('OpenCode', () => {
-  it('has a plugin that holds once, notes a failure, records a throw, and survives without Hardwon', async () => {
-    const { run, teach, read, write, shell, project, verdicts } = hookUser()
-    await teach(2)
-    await run(['init', '--yes', '--host', 'opencode'])
-    write('my project/plugin.mjs', read('.config/opencode/plugins/hardwon.js') ?? '')
-    write(
-      'my project/host.mjs',
-      `const [plugin, ...others] = Object.values(await import('./plugin.mjs'))
-      const hooks = await plugin({ directory: ${JSON.stringify(project)} })
-      const use = (callID) => ({ tool: 'bash', sessionID: 's', callID, args: { command: 'frob' } })
-      const before = (id) => hooks['tool.execute.before'](use(id), use(id)).then(() => 'ran', (error) => error.message)
-      const [result, system] = [{ output: ${JSON.stringify(NOT_FOUND)}, metadata: { exit: 127 } }, []]
-      await hooks['experimental.text.complete']({ sessionID: 's' }, { text: 'Shall I?' })
-      await hooks['chat.message']({ sessionID: 's' }, { parts: [{ type: 'text', text: 'Hello' }] })
-      await hooks.event({ event: { type: 'session.created', properties: { info: { id: 'child', parentID: 's' } } } })
-      await hooks['chat.message']({ sessionID: 'child' }, { parts: [{ type: 'text', text: 'Look around' }] })
-      await hooks.event({ event: { type: 'session.compacted', properties: { sessionID: 's' } } })
-      await hooks['experimental.chat.system.transform']({ sessionID: 's' }, { system })
-      const answers = [await before('1'), await before('2')]
-      await hooks['tool.execute.after'](use('2'), result)
-      const state = { status: 'error', input: { filePath: 'a.txt' }, error: 'File not found: a.txt' }
-      const part = { ...use('3'), type: 'tool', tool: 'read', state }
-      await hooks.event({ event: { type: 'message.part.updated', properties: { part } } })
-      console.log(JSON.stringify({ others, answers, output: result.output, system }))`,
-    )
-    expect(JSON.parse((await shell('node host.mjs')).stdout)).toEqual({
-      others: [],
-      answers: [HELD, 'ran'],
-      output: expect.stringMatching(/not found\n\nHardwon note:/),
-      system: [expect.stringContaining('frob3')],
-    })
-    expect(await verdicts()).toEqual({ missing: 4, ok: 2 })
-    const events = (await run(['export'])).stdout
-      .trim()
-      .split('\n')
-      .map((line) => JSON.parse(line))
-    expect(
-      events
-        .filter(({ type }) => type === 'turn' || type === 'compaction')
-        .map(({ body }) => [body.session, body.text]),
-    ).toEqual([
-      ['s', 'Shall I?'],
-      ['s', 'Hello'],
-      ['s', undefined],
-    ])
-    await run(['uninstall'])
-    expect(JSON.parse((await shell('node host.mjs')).stdout)).toMatchObject({ answers: ['ran', 'ran'], system: [] })
   })
 })

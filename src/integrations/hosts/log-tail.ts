@@ -5,6 +5,7 @@ import { type JsonObject, parseObject } from '../fields.js'
 
 /** How much of the end is searched. The second size is for a record that holds a long output. */
 const TAIL_BYTES = [64 * 1024, 4 * 1024 * 1024]
+const LAG = { tries: 15, everyMs: 20 }
 const NEWLINE = 0x0a
 
 /** What `pick` finds in the latest record that has a call's id and for which it finds anything. */
@@ -27,6 +28,17 @@ export function findInTail<Found>(
     if (tail.length < bytes) break
   }
   return undefined
+}
+
+/** Waits a little for a record, since a transcript may lag behind its hooks. */
+export async function awaitInTail(
+  file: string | undefined,
+  id: string | undefined,
+  isAwaited: (record: JsonObject) => boolean,
+): Promise<void> {
+  const isThere = (): boolean => findInTail(file, id, (record) => isAwaited(record) || undefined) === true
+  for (let tries = 0; tries < LAG.tries && !isThere(); tries++)
+    await new Promise((resolve) => setTimeout(resolve, LAG.everyMs))
 }
 
 /** Empty for a file that cannot be read. */

@@ -1,5 +1,7 @@
 import type { Call, Result } from '../../events/call.js'
 import { type JsonObject, nameOf, stringOf } from '../fields.js'
+import { inferResult } from '../transcripts/output/infer.js'
+import { noOutcome } from '../transcripts/output/result.js'
 import type { HookEvent, HookResponse, Host, Prompt, Stop } from './host.js'
 
 // The events and answers that hosts have in common. Most took their hook protocol from Claude Code.
@@ -8,6 +10,13 @@ import type { HookEvent, HookResponse, Host, Prompt, Stop } from './host.js'
 export const HOST_TIMEOUT_S = 10
 /** An event that no host sends. With it `doctor` sees that a hook starts, and can load SQLite if it needs to. */
 export const SELF_TEST = { event: 'HardwonSelfTest', answer: { hardwon: 'ready' } } as const
+
+/** For a host that runs a module of Hardwon's, which reads these with `askHook`. */
+export const PLUGIN_ANSWERS: Pick<Host, 'answer' | 'answerAtStop' | 'warning'> = {
+  answer: ({ kind, text }) => ({ [kind]: text }),
+  answerAtStop: ({ text }) => ({ hold: text }),
+  warning: (text) => ({ warning: text }),
+}
 
 /** The event in a hook's input, or undefined if Hardwon has no use for it. */
 export function parseHookEvent({ events, normalise }: Host, input: JsonObject): HookEvent | undefined {
@@ -54,6 +63,11 @@ export function afterEvent(call: Call, result: Result, duration?: unknown): Hook
   return { kind: 'after', calls: [{ call, result: { ...result, durationMs } }], cwd: call.cwd }
 }
 
+/** For a command whose exit code a host has not given. Its words can show a failure, but never a success. */
+export function guessedResult(output: string): Result {
+  return inferResult(output).ok ? noOutcome(output) : { ok: false, output, inferred: true }
+}
+
 /** The main agent ends its turn. */
 export function stopEvent(payload: JsonObject, differences?: Partial<Stop>): HookEvent {
   if (payload.agent_id) return turnEndEvent(payload)
@@ -67,8 +81,13 @@ export function stopEvent(payload: JsonObject, differences?: Partial<Stop>): Hoo
 }
 
 /** An end that is never held: a subagent's, a session's, or a pause. */
-export function turnEndEvent(payload: JsonObject, transcript = payload.transcript_path): HookEvent {
-  return { kind: 'turnEnd', log: stringOf(transcript), cwd: stringOf(payload.cwd) }
+export function turnEndEvent(payload: JsonObject): HookEvent {
+  return { kind: 'turnEnd', log: stringOf(payload.transcript_path), cwd: stringOf(payload.cwd) }
+}
+
+/** For a host that gives each subagent a transcript of its own. */
+export function subagentEndEvent(payload: JsonObject): HookEvent {
+  return turnEndEvent({ ...payload, transcript_path: payload.agent_transcript_path })
 }
 
 export function callInPayload(payload: JsonObject): Call {
@@ -92,6 +111,11 @@ export function hookSpecificOutput({ kind, text }: HookResponse, payload: JsonOb
 /** Makes a turn go on, with the text as its reason. */
 export function blockStop({ text }: HookResponse): object {
   return { decision: 'block', reason: text }
+}
+
+/** For a host that cannot show a warning, so that the model passes it on. */
+export function warningForModel(text: string): string {
+  return `The user has not been told this yet: ${text}`
 }
 
 /** An entry for an event's list in the settings. With no matcher it covers every tool. */

@@ -2,19 +2,22 @@ import { join } from 'node:path'
 import type { Call, Result } from '../../../events/call.js'
 import { integerOf, type JsonObject, objectOf, outputOf, stringOf, workingFolder } from '../../fields.js'
 import { inferResult } from '../../transcripts/output/infer.js'
-import { exited, flagged } from '../../transcripts/output/result.js'
+import { exited, flagged, noOutcome } from '../../transcripts/output/result.js'
 import type { HookEvent, Host } from '../host.js'
+import { sharedSkillsFolder } from '../host-settings.js'
 import { findInTail } from '../log-tail.js'
 import {
   afterEvent,
   beforeEvent,
   callInPayload,
   commandGroup,
+  guessedResult,
   HOST_TIMEOUT_S,
   hookSpecificOutput,
   promptEvent,
   startEvent,
   stopEvent,
+  subagentEndEvent,
   turnEndEvent,
 } from '../protocol.js'
 
@@ -30,8 +33,10 @@ export const codexHost: Host = {
     PreToolUse: beforeEvent,
     PostToolUse: afterTool,
     Stop: stopEvent,
+    SubagentStop: subagentEndEvent,
     SessionEnd: turnEndEvent,
   },
+  normalise: (payload) => ({ ...payload, tool_name: loggedName(payload) ?? payload.tool_name }),
   // A denial is thrown inside the model's script, which may catch it. Context arrives even then.
   answer: (response, payload) => hookSpecificOutput(response, payload, { additionalContext: response.text }),
   tidiesAt: ['turnEnd'],
@@ -40,15 +45,25 @@ export const codexHost: Host = {
     folder: (level, { home, project, env }) =>
       level === 'user' ? env.CODEX_HOME || join(home, '.codex') : join(project, '.codex'),
     file: 'hooks.json',
-    skillsFolder: (level, { home, project }) => join(level === 'user' ? home : project, '.agents', 'skills'),
+    skillsFolder: sharedSkillsFolder,
     content: {
       entry: (command, event) =>
         commandGroup(command, { timeout: event === 'SessionEnd' ? SESSION_END_TIMEOUT_S : HOST_TIMEOUT_S }),
     },
     nextStep: (level) =>
       `Codex silently skips hooks until you trust them: start it${level === 'project' ? ', trust this project' : ''} and review them under /hooks.`,
+    hasPlugin: async (folder, readSettings) => (await import('./trust.js')).hasPlugin(folder, readSettings),
     findProblems: async (installed) => (await import('./trust.js')).findTrustProblems(installed),
   },
+}
+
+/** Hooks get some tools' names run together with their namespace, as in `collaborationspawn_agent`. */
+function loggedName({ tool_name, tool_use_id, transcript_path }: JsonObject): string | undefined {
+  if (typeof tool_name !== 'string' || /^(?:Bash$|apply_patch$|mcp__)/.test(tool_name)) return undefined
+  return findInTail(stringOf(transcript_path), stringOf(tool_use_id), ({ payload }) => {
+    const { namespace, name } = objectOf(payload)
+    return `${namespace}${name}` === tool_name ? stringOf(name) : undefined
+  })
 }
 
 /** Codex tells a hook what a command printed but not how it ended. Its transcript has the exit code. */
@@ -58,15 +73,15 @@ function afterTool(payload: JsonObject): HookEvent {
   const output = outputOf(payload.tool_response)
   const execution = findExecution(stringOf(payload.transcript_path), call)
   const exitCode = integerOf(execution?.exit_code)
-  // The result is only a guess from the output. The real one replaces it when the transcript is read.
-  if (!execution || exitCode === undefined)
-    return afterEvent(call, { ok: inferResult(output).ok, output, inferred: true })
+  // The real result replaces a guess when the transcript is read.
+  if (!execution || exitCode === undefined) return afterEvent(call, guessedResult(output))
   const { secs, nanos } = objectOf(execution.duration)
   const durationMs = Math.round(Number(secs) * 1e3 + Number(nanos) / 1e6) || undefined
   return afterEvent({ ...call, cwd: workingFolder(execution.cwd, call.cwd) }, exited(exitCode, output), durationMs)
 }
 
 function toolResult(response: unknown): Result {
+  if (response == null) return noOutcome()
   const { content, isError } = objectOf(response)
   return Array.isArray(content) ? flagged(isError !== true, outputOf(content)) : inferResult(outputOf(response))
 }

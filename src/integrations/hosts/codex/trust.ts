@@ -35,6 +35,12 @@ export async function findTrustProblems({
   return [{ detail: `Codex skips ${skipped.length} of ${own.length} hooks as untrusted or disabled.`, remedy: REVIEW }]
 }
 
+export function hasPlugin(folder: string, readSettings: InstalledHooks['readSettings']): boolean {
+  return Object.entries(objectOf(readSettings(join(folder, 'config.toml'), parse).plugins)).some(
+    ([name, plugin]) => name.startsWith('hardwon@') && objectOf(plugin).enabled !== false,
+  )
+}
+
 /** Without Codex to ask, the config shows whether trust was ever given, though not whether it still holds. */
 function fromConfig(config: JsonObject, file: string, project: string | undefined): SetupProblem[] {
   if (project && objectOf(objectOf(config.projects)[project]).trust_level !== 'trusted') return [untrustedProject()]

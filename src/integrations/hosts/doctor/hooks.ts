@@ -2,12 +2,14 @@ import { spawnSync } from 'node:child_process'
 import { messageOf } from '../../../events/errors.js'
 import { isServer } from '../../../memory/remote/address.js'
 import type { Host, Places } from '../host.js'
+import { LEVELS } from '../host-settings.js'
 import { HOSTS } from '../index.js'
 import { SELF_TEST } from '../protocol.js'
+import { hookCommands } from '../setup/commands.js'
 import { settingsEditor } from '../setup/editors.js'
 import { namingFile, readExact, readSettings, withoutBom } from '../setup/files.js'
-import { currentPrograms, hookCommands, launchers } from '../setup/launchers.js'
-import { findHostsInUse, findSettingsFiles, LEVELS, type SettingsFile } from '../setup/targets.js'
+import { currentPrograms, launchers } from '../setup/launchers.js'
+import { findHostsInUse, findSettingsFiles, type SettingsFile } from '../setup/targets.js'
 import { type Check, okCheck, problemCheck, warningCheck } from './check.js'
 
 export interface NamedStore {
@@ -23,6 +25,7 @@ export async function checkHooks(places: Places): Promise<{ checks: Check[]; sto
   const checks: Check[] = []
   const commands: string[] = []
   let installed: Host | undefined
+  let anyPlugin = false
   for (const host of HOSTS) {
     const found = await Promise.all(
       findSettingsFiles([host], LEVELS, places).map((target) => checkFile(target, places)),
@@ -32,13 +35,19 @@ export async function checkHooks(places: Places): Promise<{ checks: Check[]; sto
     const levels = found.filter((file) => file.commands.length > 0).length
     if (levels > 0) installed ??= host
     if (levels > 1) checks.push(installedTwice(host))
-    if (inUse.includes(host) && found.every((file) => file.checks.length === 0)) checks.push(notInstalled(host))
+    if (found.some((file) => file.checks.length > 0)) continue
+    const hasPlugin = await host.setup.hasPlugin?.(host.setup.folder('user', places), readSettings)
+    if (hasPlugin)
+      checks.push(okCheck(host.title, ['It has the plugin.', host.setup.nextStep?.('user')].join(' ').trim()))
+    else if (inUse.includes(host)) checks.push(notInstalled(host))
+    anyPlugin ||= hasPlugin === true
   }
   const stores = commands.flatMap(storeIn)
   // The self-test contacts no server. A server's URL only tells it that no hook needs SQLite.
   const servers = stores.filter(({ store }) => isServer(store))
   const env = servers.length === commands.length ? { ...places.env, HARDWON_STORE: 'https://' } : places.env
-  checks.unshift(installed ? checkLauncher(installed, { ...places, env }) : noHooks())
+  if (installed) checks.unshift(checkLauncher(installed, { ...places, env }))
+  else if (!anyPlugin) checks.unshift(noHooks())
   return { checks, stores }
 }
 
@@ -61,8 +70,9 @@ async function checkFile(target: SettingsFile, places: Places): Promise<{ checks
     const upgrade = `Run \`hardwon init --${level} --host ${host.name}\`.`
     if (missing.length > 0)
       problems.unshift({ detail: `${file} has no hook for ${missing.join(', ')}.`, remedy: upgrade })
-    if (isOutdated) problems.unshift({ detail: `${file} is not this version's plugin.`, remedy: upgrade })
     const checks = problems.map(({ detail, remedy }) => problemCheck(subject, detail, remedy))
+    if (isOutdated && missing.length === 0)
+      checks.push(warningCheck(subject, `${file} was set up by another version of Hardwon.`, upgrade))
     return { checks: checks.length > 0 ? checks : [okCheck(subject, `Set up in ${file}.`)], commands }
   } catch (error) {
     const remedy = 'Repair the file, then run `hardwon init`.'

@@ -1,9 +1,16 @@
+import type { HookMode } from '../host.js'
+
 /** A `hardwon hook` command line. */
 export interface HookArguments {
   host: string
   store?: string
   scope?: string
+  mode?: HookMode
+  /** The hook is a plugin's, and not one that `init` installed. */
+  isPlugin?: boolean
 }
+
+const MODES: HookMode[] = ['background', 'remind', 'rejected']
 
 /** Reads `hook HOST`, with the global options anywhere. Undefined for another command, or for a person's `--help`. */
 export function hookArguments(words: readonly string[]): HookArguments | undefined {
@@ -15,8 +22,11 @@ export function hookArguments(words: readonly string[]): HookArguments | undefin
     if (word === '--store' || word === '--scope') options[word] = words[++at]
     else if (word.startsWith('--store=') || word.startsWith('--scope=')) options[word.slice(0, 7)] = word.slice(8)
     // An unknown option is passed over: exit code 2, for bad usage, would deny the agent's call.
-    else if (!word.startsWith('-')) names.push(word)
+    else if (word.startsWith('-')) options[word] = ''
+    else names.push(word)
   }
   const [command, host = ''] = names
-  return command === 'hook' ? { host, store: options['--store'], scope: options['--scope'] } : undefined
+  if (command !== 'hook') return undefined
+  const mode = MODES.find((each) => `--${each}` in options)
+  return { host, store: options['--store'], scope: options['--scope'], mode, isPlugin: '--plugin' in options }
 }

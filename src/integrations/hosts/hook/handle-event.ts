@@ -1,12 +1,11 @@
 import { statSync } from 'node:fs'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { SAID_IN_SESSION, stripOwnMessages } from '../../../events/own-words.js'
 import type { Turn } from '../../../events/turn.js'
 import type { CorrectionView } from '../../../learners/enforcement/corrections/list.js'
 import type { Memory } from '../../../memory/memory.js'
 import { withoutHostWords } from '../../transcripts/output/host-words.js'
 import type { FinishedCall, HookEvent, HookResponse, Prompt, Refusal, Stop } from '../host.js'
-import { findInTail } from '../log-tail.js'
+import { awaitInTail } from '../log-tail.js'
 import { brief } from './brief.js'
 
 /**
@@ -14,8 +13,6 @@ import { brief } from './brief.js'
  * the longest, since the turn's own outcomes are at the very end.
  */
 const READING_MS = { prompt: 250, stop: 2000, otherEnd: 1000, refusal: 500 }
-/** A transcript may lag behind its hooks. */
-const LOG_LAG = { tries: 6, everyMs: 50 }
 
 export interface Handled {
   /** What the model should be told. */
@@ -43,8 +40,8 @@ export async function handleEvent(
     case 'prompt':
       return onPrompt(memory, event, report)
     case 'before': {
-      const advice = await memory.check(event.call)
-      if (advice.action !== 'hold') return {}
+      const advice = await memory.check(event.call, { remind: event.reminds })
+      if (advice.action !== 'hold') return advice.action === 'note' ? { response: context(advice.message) } : {}
       const response = { kind: 'hold' as const, text: advice.message }
       if (!advice.message.includes(SAID_IN_SESSION)) return { response }
       return { response, corrections: (await memory.corrections(event.call.session).catch(report)) ?? [] }
@@ -87,8 +84,7 @@ async function onRefusal(memory: Memory, { call, words, log }: Refusal): Promise
     const at = new Date().toISOString()
     return (await memory.ingest([{ role: 'user', text: words, session, at, refused: { tool, input } }])).corrections
   }
-  const isLogged = (): boolean => findInTail(log, call.id, ({ type }) => type === 'user' || undefined) === true
-  for (let tries = 0; tries < LOG_LAG.tries && !isLogged(); tries++) await sleep(LOG_LAG.everyMs)
+  await awaitInTail(log, call.id, ({ type }) => type === 'user')
   await learnTranscript(memory, log, READING_MS.refusal)
   return memory.corrections(session)
 }

@@ -7,11 +7,14 @@ import { isServer } from '../../../memory/remote/address.js'
 import { defaultStore } from '../../../store/default-location.js'
 import { mayExitUnclosed } from '../../../store/sqlite/backend.js'
 import { parseObject } from '../../fields.js'
+import { claudeCodeHost } from '../claude-code.js'
 import type { HookEvent, Host } from '../host.js'
-import { hostNamed } from '../index.js'
+import { hostNamed, senderOf } from '../index.js'
 import { blockStop, parseHookEvent, SELF_TEST } from '../protocol.js'
 import type { HookArguments } from './arguments.js'
+import { awaitRecordings } from './background.js'
 import { handleEvent } from './handle-event.js'
+import { isInstalledIn } from './installed.js'
 import { noticeFields } from './notice.js'
 
 // The entry of the hook's bundle, which launch.ts loads.
@@ -54,9 +57,14 @@ export async function runHook(
   const payload = parseObject(input.trim())
   if (!payload) throw new InputError("The hook's input is not a JSON object.")
   if (payload.hook_event_name === SELF_TEST.event) return selfTest(args.store ?? defaultStore())
-  const host = named.actualHost ? named.actualHost(payload) : named
-  const event = host && parseHookEvent(host, payload)
-  if (!host || !event) return { path: 'ignored' }
+  const host = senderOf(payload, named)
+  // The hooks of claude-agent-sdk.ts have this session.
+  if (host === claudeCodeHost && process.env.HARDWON_IN_PROCESS) return { path: 'ignored' }
+  await host.awaitLog?.(payload)
+  const event = parseHookEvent(host, payload)
+  // A plugin's hooks, and Claude Code's in another host, give way to the host's own, or all would be said twice.
+  if (!event || ((args.isPlugin || host !== named) && isInstalledIn(host, event.cwd))) return { path: 'ignored' }
+  if (event.kind === 'before') event.reminds = args.mode === 'remind' && host === named
 
   const { store = defaultStore(), scope } = args
   const isFile = existsSync(store)
@@ -71,6 +79,7 @@ export async function runHook(
   })
   if (!memory) return {}
   try {
+    if (args.mode !== 'background') await awaitRecordings()
     const { response, corrections = [] } = await handleEvent(memory, event, report)
     if (host.tidiesAt.includes(event.kind)) await memory.tidy({ budgetMs: TIDY_MS }).catch(report)
     const isRare = isNewStore || rulesFileWork() === 'compiled'

@@ -5,7 +5,8 @@ import { built } from '../../../../test/support/cli.js'
 import { bash, hookUser } from '../../../../test/support/hooks.js'
 import { nodeWithoutSqlite } from '../../../../test/support/sqlite.js'
 import { Database } from '../../../store/sqlite/driver.js'
-import { hookCommands, launchers } from '../setup/launchers.js'
+import { hookCommands } from '../setup/commands.js'
+import { launchers } from '../setup/launchers.js'
 
 type User = ReturnType<typeof hookUser>
 

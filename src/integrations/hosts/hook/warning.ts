@@ -1,9 +1,8 @@
 import { parseJson } from '../../../events/json.js'
 import { BROKEN_RULES } from '../../../learners/enforcement/file/format.js'
 import { objectOf } from '../../fields.js'
-import { cursorHost, isRunByCursor } from '../cursor.js'
 import type { Host } from '../host.js'
-import { HOSTS } from '../index.js'
+import { HOSTS, senderOf } from '../index.js'
 import { startEvent } from '../protocol.js'
 import { markOnce } from './marks.js'
 import { isPersistent, remedyFor } from './remedies.js'
@@ -29,7 +28,8 @@ export function warningFields(host: Host | undefined, cause: string, remedy: str
 export function warnOncePerSession(hostName: string, input: string, errors: string[]): object {
   const error = errors.find((each) => isPersistent(each) && !isAboutRules(each)) ?? errors.find(isAboutRules)
   const payload = objectOf(parseJson(input.trim()))
-  const host = isRunByCursor(payload) ? cursorHost : HOSTS.find(({ name }) => name === hostName)
+  const named = HOSTS.find(({ name }) => name === hostName)
+  const host = named && senderOf(payload, named)
   const session = payload.conversation_id ?? payload.session_id
   if (error === undefined || !host || typeof session !== 'string') return {}
   const isEvent = (name: string): boolean => name.toLowerCase() === String(payload.hook_event_name).toLowerCase()

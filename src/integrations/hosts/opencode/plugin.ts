@@ -1,80 +1,67 @@
-import { exec } from 'node:child_process'
+import { askHook, type HookAnswer } from '../ask-hook.js'
+import type { Client, Hooks, Message, PluginInput, ToolUse } from './plugin-interface.js'
 
-// `hardwon init` copies this file alone into OpenCode, which runs it under Bun and takes every export for a plugin.
-// So it imports nothing of Hardwon's, and talks to the same hook program as the other hosts.
+// `hardwon init` copies this module's bundle into OpenCode, which runs it under Bun and takes every export for a plugin.
 
-const COMMAND = 'hardwon hook opencode'
-const TIMEOUT_MS = 10_000
+interface Session {
+  /** The user's session, if this is a subagent's. Its work counts for that one. */
+  main: Promise<string | undefined>
+  brief?: Promise<string | undefined>
+  /** The latest prompt. A turn that is made to go on keeps its agent and its model. */
+  prompt?: Message
+  /** The agent's latest words, until the user answers them. */
+  reply?: string
+  /** The agent's last message ended of itself, and not by an interruption or an error. */
+  hasEnded?: boolean
+  /** The reason with which this turn was made to go on. */
+  reason?: string
+}
+
 /** Long enough to read a cause and its remedy. */
 const TOAST_MS = 20_000
-
-interface ToolUse {
-  tool: string
-  sessionID: string
-  callID: string
-  args?: unknown
-}
-
-/** A built-in tool's result has `output`; an MCP tool's has `content`. */
-interface ToolOutput {
-  output?: string
-  metadata?: { exit?: number | null }
-  content?: object[]
-  isError?: boolean
-}
-
-interface Part extends Partial<ToolUse> {
-  type: string
-  text?: string
-  synthetic?: boolean
-  state?: { status: string; input?: unknown; error?: string }
-}
-
-/** The slice of OpenCode's plugin interface that is used here. */
-interface Hooks {
-  'tool.execute.before'(use: ToolUse, output: { args: unknown }): Promise<void>
-  'tool.execute.after'(use: ToolUse, output?: ToolOutput): Promise<void>
-  'chat.message'(input: { sessionID: string }, output: { parts?: Part[] }): Promise<void>
-  'experimental.chat.system.transform'(input: { sessionID?: string }, output: { system: string[] }): Promise<void>
-  'experimental.text.complete'(input: { sessionID: string }, output: { text: string }): Promise<void>
-  event(input: { event: { type: string; properties?: EventProperties } }): Promise<void>
-}
-
-interface EventProperties {
-  part?: Part
-  info?: { id: string; parentID?: string }
-  sessionID?: string
-}
-
-interface PluginInput {
-  directory: string
-  client?: {
-    tui: { showToast(toast: { body: { message: string; variant: 'warning'; duration: number } }): Promise<unknown> }
-  }
-}
-
-type Answer = { hold?: string; context?: string; warning?: string }
+/** `opencode run` exits as soon as its session is idle, so there a turn cannot be made to go on. */
+const EXITS_WHEN_IDLE = process.argv.includes('run')
 
 export async function Hardwon({ directory, client }: PluginInput): Promise<Hooks> {
-  const sessions = new Map<string, { brief?: string; forPrompt?: string }>()
-  /** The agent's latest words in each session, until the user answers them. */
-  const replies = new Map<string, string>()
-  /** A subagent has a session of its own, but its work counts for the user's. */
-  const mainSessions = new Map<string | undefined, string>()
-  const warn = async (message: string): Promise<unknown> =>
-    client?.tui.showToast({ body: { message, variant: 'warning', duration: TOAST_MS } })
-  const tell = async (event: string, session: string | undefined, fields?: object): Promise<Answer> => {
-    const main = mainSessions.get(session)
-    const who = { session_id: main ?? session, agent_id: main && session }
-    const answer = await ask({ hook_event_name: event, ...who, cwd: directory, ...fields })
-    if (answer.warning) warn(answer.warning).catch(() => {})
+  const sessions = new Map<string, Session>()
+  /** OpenCode does not wait for the handling of an event, so the next check does. */
+  let reported: Promise<unknown> = Promise.resolve()
+
+  const sessionOf = (id: string, parent?: string): Session => {
+    const mainOf = async (above?: string): Promise<string | undefined> =>
+      above && ((await sessionOf(above).main) ?? above)
+    const session = sessions.get(id) ?? { main: parent ? mainOf(parent) : findParent(client, id).then(mainOf) }
+    sessions.set(id, session)
+    return session
+  }
+  const tell = async (event: string, id: string, fields?: object): Promise<HookAnswer> => {
+    const main = await sessionOf(id).main
+    const who = { session_id: main ?? id, agent_id: main && id }
+    const answer = await askHook({ hook_event_name: event, ...who, cwd: directory, ...fields })
+    const { warning: message } = answer
+    if (message) client?.tui.showToast({ body: { message, variant: 'warning', duration: TOAST_MS } }).catch(() => {})
     return answer
   }
-  const tellCall = (event: string, use: Partial<ToolUse>, fields?: object): Promise<Answer> =>
+  const tellCall = (event: string, use: ToolUse, fields?: object): Promise<HookAnswer> =>
     tell(event, use.sessionID, { tool_name: use.tool, tool_input: use.args, tool_use_id: use.callID, ...fields })
+
+  const onIdle = async (id: string): Promise<void> => {
+    const session = sessionOf(id)
+    const { prompt, hasEnded, reason } = session
+    session.hasEnded = false
+    if (!hasEnded || EXITS_WHEN_IDLE || (await session.main)) return
+    await reported
+    const { hold } = await tell('stop', id, { stop_hook_active: reason !== undefined })
+    // The user may have gone on meanwhile.
+    if (!hold || session.prompt !== prompt) return
+    session.reason = hold
+    const body = { agent: prompt?.agent, model: prompt?.model, variant: prompt?.model?.variant }
+    await client?.session.promptAsync({ path: { id }, body: { ...body, parts: [{ type: 'text', text: hold }] } })
+  }
 
   return {
     async 'tool.execute.before'(use, { args }) {
+      await reported
       const { hold } = await tellCall('before', { ...use, args })
       if (hold) throw new Error(hold)
     },
@@ -85,43 +72,49 @@ export async function Hardwon({ directory, client }: PluginInput): Promise<Hooks
       if (context && typeof output === 'string') result.output = `${output}\n\n${context}`
       else if (context) content?.push({ type: 'text', text: context })
     },
-    async 'chat.message'({ sessionID }, { parts = [] }) {
-      const prompt = parts.flatMap(({ type, text, synthetic }) => (type === 'text' && !synthetic ? [text] : []))
-      const { brief } = sessions.get(sessionID) ?? { brief: (await tell('start', sessionID)).context }
-      const { context } = await tell('prompt', sessionID, { prompt: prompt.join('\n'), reply: replies.get(sessionID) })
-      replies.delete(sessionID)
-      sessions.set(sessionID, { brief, forPrompt: context })
+    async 'chat.message'({ sessionID }, { message, parts = [] }) {
+      const session = sessionOf(sessionID)
+      const typed = parts.filter(({ type, synthetic }) => type === 'text' && !synthetic)
+      const prompt = typed.map(({ text }) => text).join('\n')
+      const { reply, reason } = session
+      Object.assign(session, { prompt: message, reply: undefined, reason: prompt === reason ? reason : undefined })
+      session.brief ??= tell('start', sessionID).then(({ context }) => context)
+      await session.brief
+      const { context: text } = await tell('prompt', sessionID, { prompt, reply })
+      // In the system message it would spoil the model's prompt cache at every turn.
+      const last = typed.at(-1)
+      if (text && last) parts.push({ ...last, id: `${last.id}h`, text, synthetic: true })
     },
     async 'experimental.chat.system.transform'({ sessionID = '' }, { system }) {
-      for (const text of Object.values(sessions.get(sessionID) ?? {})) if (text) system.push(text)
+      const brief = await sessions.get(sessionID)?.brief
+      // Each entry is sent as a message of its own, and strict servers refuse a second one.
+      if (brief) system.push([...system.splice(-1), brief].join('\n\n'))
     },
     async 'experimental.text.complete'({ sessionID }, { text }) {
-      if (!mainSessions.has(sessionID)) replies.set(sessionID, text)
+      const session = sessionOf(sessionID)
+      if (!(await session.main)) session.reply = text
     },
-    async event({ event: { type, properties } }) {
-      const { id = '', parentID } = properties?.info ?? {}
-      if (type === 'session.created' && parentID) mainSessions.set(id, mainSessions.get(parentID) ?? parentID)
-      if (type === 'session.deleted') for (const known of [sessions, replies, mainSessions]) known.delete(id)
-      if (type === 'session.compacted' && !mainSessions.has(properties?.sessionID))
-        await tell('compacted', properties?.sessionID)
+    async event({ event: { type, properties: { info, part, sessionID = '' } = {} } }) {
+      if (type === 'session.created' && info) sessionOf(info.id, info.parentID)
+      if (type === 'session.deleted' && info) sessions.delete(info.id)
+      if (type === 'session.compacted' && !(await sessionOf(sessionID).main)) await tell('compacted', sessionID)
+      if (type === 'session.idle') await onIdle(sessionID).catch(() => {})
+      if (type === 'message.updated' && info?.role === 'assistant' && info.sessionID)
+        sessionOf(info.sessionID).hasEnded = info.finish === 'stop' && !info.error && !info.summary
       // The after hook is not called for a tool that throws.
-      const part = type === 'message.part.updated' ? properties?.part : undefined
-      if (part?.type !== 'tool' || part.state?.status !== 'error') return
-      await tellCall('after', { ...part, args: part.state.input }, { output: part.state.error, is_error: true })
+      if (type !== 'message.part.updated' || part?.type !== 'tool' || part.state?.status !== 'error') return
+      const { input: args, error: output } = part.state
+      reported = reported.then(() => tellCall('after', { ...part, args }, { output, is_error: true }))
+      await reported
     },
   }
 }
 
-/** Never rejects: in OpenCode any throw blocks the call. */
-async function ask(payload: object): Promise<Answer> {
+/** A subagent's session may have begun before this process did. */
+async function findParent(client: Client | undefined, id: string): Promise<string | undefined> {
   try {
-    const input = JSON.stringify(payload)
-    const output = await new Promise<string>((resolve) => {
-      const child = exec(COMMAND, { timeout: TIMEOUT_MS, windowsHide: true }, (_error, stdout) => resolve(stdout))
-      child.stdin?.on('error', () => {}).end(input)
-    })
-    return JSON.parse(output) ?? {}
+    return (await client?.session.get({ path: { id } }))?.data?.parentID
   } catch {
-    return {}
+    return undefined
   }
 }

@@ -1,17 +1,17 @@
 import { existsSync, lstatSync, readFileSync, rmSync, statSync } from 'node:fs'
-import { join } from 'node:path'
 import { digest } from '../../../events/digest.js'
 import { InputError } from '../../../events/errors.js'
 import { skillText } from '../../skill/text.js'
 import type { Places, SettingsLevel } from '../host.js'
-import { isOwnCommand, isSameFile, isWithin, realPath } from '../host-settings.js'
+import { isOwnCommand, isSameFile, isWithin, LEVELS, realPath } from '../host-settings.js'
 import { HOSTS } from '../index.js'
+import { storeOptions } from './commands.js'
 import { settingsEditor } from './editors.js'
 import { namingFile, readExact, removeFile, requireWritable, withBomOf, withoutBom, writeExact } from './files.js'
-import { currentPrograms, hookCommands, launcherFolder, launchers, storeOptions, WARNED_FILE } from './launchers.js'
+import { currentPrograms, launcherFolder, launchers, launcherTraces } from './launchers.js'
 import { type Receipt, readAllReceipts, readReceipt, removeReceipt, writeReceipt } from './receipts.js'
 import { installSkills, planSkillRemoval, planSkills, removeSkills, type SkillChange } from './skills.js'
-import { findSettingsFiles, LEVELS, type SettingsFile } from './targets.js'
+import { findSettingsFiles, type SettingsFile } from './targets.js'
 
 interface InstallOptions {
   store?: string
@@ -56,11 +56,11 @@ export interface FileChangeView {
 
 /** Works out every edit, and writes nothing. One file that cannot be used refuses the whole plan. */
 export function planInstall(targets: readonly SettingsFile[], places: Places, options: InstallOptions): InstallPlan {
+  const text = skillText(storeOptions(options))
   const changes = targets.map((target) => {
-    const commands = hookCommands({ host: target.host.name, store: options.store, scope: options.scope })
     return namingFile(target.file, () => {
       const before = readExact(target.file)
-      const after = withBomOf(before, settingsEditor(target.host).add(withoutBom(before), commands))
+      const after = withBomOf(before, settingsEditor(target.host).add(withoutBom(before), options))
       if (after === before) return { ...target, before, after }
       checkLink(target, places, options)
       requireWritable(target.file)
@@ -70,7 +70,6 @@ export function planInstall(targets: readonly SettingsFile[], places: Places, op
   const stale = launchers(places.home, currentPrograms()).filter(
     ({ file, text }) => namingFile(file, () => readExact(file)) !== text,
   )
-  const text = skillText(storeOptions(options))
   return { changes, launchers: stale, skill: { text, changes: planSkills(targets, places, { ...options, text }) } }
 }
 
@@ -139,7 +138,7 @@ export function uninstall({ changes, remaining, skills }: UninstallPlan, places:
   }
   if (remaining.length > 0) return
   for (const { file } of readAllReceipts(home)) removeReceipt(home, file)
-  rmSync(join(launcherFolder(home), WARNED_FILE), { force: true })
+  for (const file of launcherTraces(home)) rmSync(file, { force: true })
   for (const { file } of launchers(home, currentPrograms())) removeFile(file, launcherFolder(home))
 }
 

@@ -1,8 +1,9 @@
+import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { inSingleQuotes } from '../../../calls/shell/quote.js'
-import { InputError } from '../../../events/errors.js'
-import type { HookArguments } from '../hook/arguments.js'
+import { REJECTION_WORDS } from '../claude-code.js'
+import { RECORDING_PREFIX, RECORDING_VARIABLE } from '../hook/background.js'
 import { SESSION_END, START_EVENTS, warningFields } from '../hook/warning.js'
 import type { Host } from '../host.js'
 import { LAUNCHER_FOLDER } from '../host-settings.js'
@@ -14,10 +15,8 @@ export interface Programs {
   bin: string
 }
 
-/** What some shell, or a host's own expansion of variables, would act on even between double quotes. */
-const UNQUOTABLE = /["$%`!\\\u201c-\u201e\p{Cc}]/u
 /** Beside the launchers: the sessions that they have warned, one a line. */
-export const WARNED_FILE = 'warned'
+const WARNED_FILE = 'warned'
 
 const REINSTALL = 'Install Hardwon with the Node that you use now, then run `hardwon init`.'
 /** Where a launcher puts the cause into a warning. */
@@ -30,36 +29,6 @@ const CAUSES = {
 const WITH_OWN_WARNING = HOSTS.filter(({ warning }) => warning)
 const WITH_WARNING_EVENTS = HOSTS.filter(({ warnsAt }) => warnsAt)
 
-/**
- * The command for a host's settings: this platform's first, then the other's. Neither names a path of this machine,
- * so a shared file works for each teammate who has run `init`, and answers "no opinion" for those who have not.
- */
-export function hookCommands({ host, store, scope }: HookArguments, platform = process.platform): [string, string] {
-  const isWindows = platform === 'win32'
-  const options = storeOptions({ store, scope }, platform)
-  const posix = `sh ~/${LAUNCHER_FOLDER}/launch hook ${host}${options} 2>/dev/null || echo '{}'`
-  // Hosts on Windows use cmd, PowerShell or Git Bash, which share no way to say "or else".
-  const script = `try{require(require('os').homedir()+'/${LAUNCHER_FOLDER}/launch.cjs')}catch{console.log('{}')}`
-  const windows = `node -e "${script}" hook ${host}${options}`
-  return isWindows ? [windows, posix] : [posix, windows]
-}
-
-/** What follows a command so that it reaches the hooks' store, in any shell. */
-export function storeOptions({ store, scope }: Omit<HookArguments, 'host'>, platform = process.platform): string {
-  return option('store', platform === 'win32' ? store?.replaceAll('\\', '/') : store) + option('scope', scope)
-}
-
-function option(name: string, value: string | undefined): string {
-  if (value === undefined) return ''
-  if (value.includes('://') && /[@?]/.test(value))
-    throw new InputError(
-      `A ${name} URL may hold a password, so it is not written into settings. Set HARDWON_STORE instead.`,
-    )
-  if (value === '' || UNQUOTABLE.test(value))
-    throw new InputError(`A hook's --${name} cannot be empty or contain any of " $ % \` ! \\ or a control character.`)
-  return ` --${name} "${value}"`
-}
-
 export function currentPrograms(): Programs {
   return { node: process.execPath, bin: fileURLToPath(new URL('../../../cli/bin.cjs', import.meta.url)) }
 }
@@ -68,30 +37,31 @@ export function launcherFolder(home: string): string {
   return join(home, LAUNCHER_FOLDER)
 }
 
+/** The files that running launchers have left beside themselves. */
+export function launcherTraces(home: string): string[] {
+  const folder = launcherFolder(home)
+  return (existsSync(folder) ? readdirSync(folder) : [])
+    .filter((name) => name === WARNED_FILE || name.startsWith(RECORDING_PREFIX))
+    .map((name) => join(folder, name))
+}
+
 /**
  * The two small files that know where Node and Hardwon are. Only they change when either moves, so the hosts'
  * settings stay the same, and so does the trust that the user has given them. `doctor` compares the installed files
  * with this text, so any change to it asks users to run `init` again.
  */
 export function launchers(home: string, { node, bin }: Programs): { file: string; text: string }[] {
-  const shell = [
+  const shell = shellLauncher([
     '# Written by `hardwon init`. Starts a hook, with the Node and the Hardwon on PATH if these have moved.',
     `node=${inSingleQuotes(node)}`,
     `bin=${inSingleQuotes(bin)}`,
     '[ -x "$node" ] || node=node',
-    '# Node parses extra certificates as it starts, and only a remote store needs them.',
-    'case "$HARDWON_STORE $*" in *://*) ;; *) unset NODE_EXTRA_CA_CERTS ;; esac',
-    "# The project's own options, such as a preloaded module or a debugger, are not meant for a hook.",
-    'unset NODE_OPTIONS',
-    'if [ -f "$bin" ]; then "$node" "$bin" "$@"; else hardwon "$@"; fi && exit',
-    "# The skill's commands fail as any command does.",
-    'status=$?; [ "$1" = hook ] || exit $status',
-    ...shellWarning(),
-  ]
+  ])
   const script = [
     '// Written by `hardwon init`. Starts a hook from `node -e`.',
     `const bin = ${JSON.stringify(bin)}`,
     'process.argv.splice(1, 0, bin)',
+    ...scriptModes(),
     'try {',
     '  require(bin)',
     '} catch (error) {',
@@ -100,8 +70,57 @@ export function launchers(home: string, { node, bin }: Programs): { file: string
     '}',
   ]
   return [
-    { file: join(launcherFolder(home), 'launch'), text: `${shell.join('\n')}\n` },
+    { file: join(launcherFolder(home), 'launch'), text: shell },
     { file: join(launcherFolder(home), 'launch.cjs'), text: `${script.join('\n')}\n` },
+  ]
+}
+
+/** `opening` has the lines that set `node` and `bin`. */
+export function shellLauncher(opening: readonly string[]): string {
+  const lines = [
+    ...opening,
+    '# Node parses extra certificates as it starts, and only a remote store needs them.',
+    'case "$HARDWON_STORE $*" in *://*) ;; *) unset NODE_EXTRA_CA_CERTS ;; esac',
+    "# The project's own options, such as a preloaded module or a debugger, are not meant for a hook.",
+    'unset NODE_OPTIONS',
+    ...shellModes(),
+    'if [ -f "$bin" ]; then "$node" "$bin" "$@"; else hardwon "$@"; fi && exit',
+    "# The skill's commands fail as any command does.",
+    'status=$?; [ "$1" = hook ] || exit $status',
+    ...shellWarning(),
+  ]
+  return `${lines.join('\n')}\n`
+}
+
+/** The launcher's part in the modes that `HookMode` describes. */
+function shellModes(): string[] {
+  return [
+    `export ${RECORDING_VARIABLE}="\${0%/*}/${RECORDING_PREFIX}$CLAUDE_CODE_SESSION_ID."`,
+    'case $3 in',
+    '--background)',
+    "  # The session's next check waits while this file is there.",
+    `  trap 'rm -f "$${RECORDING_VARIABLE}$$"' EXIT`,
+    `  true >"$${RECORDING_VARIABLE}$$" ;;`,
+    '--rejected)',
+    '  # Most batches hold nothing new, and are not worth a start of Node.',
+    '  if input=$(cat); then',
+    `    case $input in ${REJECTION_WORDS.map((words) => `*'${words}'*`).join('|')}) ;; *) echo '{}'; exit ;; esac`,
+    `    host=$2; shift 3; printf '%s' "$input" | sh "$0" hook "$host" "$@"; exit`,
+    '  fi ;;',
+    'esac',
+  ]
+}
+
+/** Node has started by now, so a batch is not filtered. */
+function scriptModes(): string[] {
+  return [
+    `process.env.${RECORDING_VARIABLE} = __dirname + '/${RECORDING_PREFIX}' + (process.env.CLAUDE_CODE_SESSION_ID || '') + '.'`,
+    "if (process.argv[4] === '--background') {",
+    "  // The session's next check waits while this file is there.",
+    `  const [fs, file] = [require('fs'), process.env.${RECORDING_VARIABLE} + process.pid]`,
+    "  try { fs.writeFileSync(file, '') } catch {}",
+    "  process.on('exit', () => fs.rmSync(file, { force: true }))",
+    '}',
   ]
 }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { bash, hookUser, NOT_FOUND } from '../../../../test/support/hooks.js'
 import { claude, jsonl } from '../../../../test/support/logs.js'
-import { hookCommands } from './launchers.js'
+import { hookCommands } from './commands.js'
 
 const CLAUDE = '.claude/settings.json'
 const GEMINI = '.gemini/settings.json'
@@ -125,7 +125,7 @@ describe('doctor', () => {
     expect(PreCompress).toMatchObject([{ matcher: 'manual' }])
     write(GEMINI, JSON.stringify({ hooks }))
     write(plugin, current[1].replace('session.compacted', ''))
-    expect(JSON.stringify((await json('doctor')).checks)).toMatch(/no hook for PreCompress.*not this version's plugin/)
+    expect(JSON.stringify((await json('doctor')).checks)).toMatch(/no hook for PreCompress.*set up by another version/)
     await json('init', '--yes')
     expect([JSON.parse(read(GEMINI) ?? ''), read(plugin)]).toEqual(current)
   })

@@ -3,7 +3,7 @@ import { homedir } from 'node:os'
 import { delimiter, join, resolve } from 'node:path'
 import { findRepository } from '../../../events/repository.js'
 import type { Host, Places, SettingsLevel } from '../host.js'
-import { isSameFile } from '../host-settings.js'
+import { isSameFile, LEVELS } from '../host-settings.js'
 import { HOSTS, hostNamed } from '../index.js'
 
 /** One host's file at one level. */
@@ -13,7 +13,6 @@ export interface SettingsFile {
   file: string
 }
 
-export const LEVELS: readonly SettingsLevel[] = ['user', 'project']
 const PROGRAM_ENDINGS = process.platform === 'win32' ? ['.exe', '.cmd'] : ['']
 
 export function currentPlaces(): Places {
