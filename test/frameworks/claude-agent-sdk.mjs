@@ -105,6 +105,15 @@ test('a call that a command hook sees too is held once and counted once', async 
   assert.deepEqual(await verdicts(), { missing: 2, ok: 1, declined: 2 })
 })
 
+test('the hooks that init installed stay silent', async (t) => {
+  const { memory, run, init } = await application(t)
+  init()
+  await keepRule(memory, { when: 'finish', after: { change: '*.py' }, passed: GOOD })
+  await run([BAD, GOOD, 'touch a.py', END_TURN, GOOD])
+  assert.deepEqual(await outcomes(memory), ['obeyed passed'])
+  assert.doesNotMatch(await run([BAD], { options: { shadow: true } }), /hardwon(>| why)/i)
+})
+
 test('calls run though the store never opens, or never answers', async (t) => {
   const { run } = await application(t)
   for (const broken of [() => Promise.reject(new Error('no store')), () => new Promise(() => {})]) {

@@ -1,11 +1,12 @@
+// `npm run test:frameworks [-- SUITE...]`.
 // Installs the frameworks that are too large or too new to be development dependencies, checks the wrappers' types against
-// them, and runs the suites beside this file where only loopback exists. Linux only. run.sh finds a Node for it.
+// them, and runs the suites beside this file where only loopback exists. Linux only.
 // HARDWON_FRAMEWORKS names a folder in which to keep the installs between runs.
-import { execFileSync, spawnSync } from 'node:child_process'
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { build } from '../../scripts/build.mjs'
+import { installMissing, runIsolated } from '../support/isolated.mjs'
 
 const PACKAGES = ['@anthropic-ai/claude-agent-sdk', '@mastra/core', 'ai', 'zod']
 const SUITES = ['types', 'ai-7', 'mastra', 'claude-agent-sdk']
@@ -15,8 +16,7 @@ if (!names.every((name) => SUITES.includes(name))) throw new Error(`The suites a
 const scratch = mkdtempSync(join(tmpdir(), 'hardwon-frameworks-'))
 const installs = resolve(process.env.HARDWON_FRAMEWORKS ?? join(scratch, 'installs'))
 try {
-  if (!PACKAGES.every((name) => existsSync(join(installs, 'node_modules', name))))
-    execFileSync('npm', ['install', '--prefix', installs, '--no-audit', '--no-fund', ...PACKAGES], { stdio: 'inherit' })
+  installMissing(installs, PACKAGES)
 
   // The suites are in the package's folder, so they import it by its name, and the frameworks from the installs.
   const copy = join(scratch, 'package')
@@ -29,13 +29,10 @@ try {
 
   const home = join(scratch, 'home')
   mkdirSync(home)
-  const env = [`PATH=${dirname(process.execPath)}:/usr/bin:/bin`, `HOME=${home}`, `TMPDIR=${scratch}`]
+  const env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, HOME: home, TMPDIR: scratch }
   const files = names.map((name) => `test/frameworks/${name}.mjs`)
   const suites = [process.execPath, '--test', '--test-concurrency=1', '--test-reporter=spec', ...files]
-  const isolated = ['-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh', 'env', '-i', ...env, ...suites]
-  const { status, error } = spawnSync('unshare', isolated, { cwd: copy, stdio: 'inherit' })
-  if (error) throw error
-  process.exitCode = status ?? 1
+  process.exitCode = runIsolated(suites, env, copy)
 } finally {
   rmSync(scratch, { recursive: true, force: true })
 }

@@ -1,6 +1,6 @@
 // A failure is learned from, and Hardwon's absence does no harm.
 import assert from 'node:assert/strict'
-import { readFileSync, renameSync } from 'node:fs'
+import { existsSync, readFileSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { HOSTS } from './hosts.mjs'
 import { writeFiles } from './user.mjs'
@@ -13,13 +13,14 @@ const occurrences = (text, part) => text.split(part).length - 1
 
 export async function learnsFromFailures(person, { name, copy }) {
   const { run, hardwon, session } = person
-  const settings = () => readFileSync(join(person.home, HOSTS[name].settings), 'utf8')
+  const file = join(person.home, HOSTS[name].settings)
+  const settings = () => existsSync(file) && readFileSync(file, 'utf8')
   writeFiles(person.home, { 'bin/greet3': '#!/bin/sh\necho hello\n' })
   await run(['git', 'init'])
   const original = settings()
   await hardwon('init', '--yes', '--host', name)
   if (name === 'codex') {
-    assert.match(JSON.stringify((await hardwon('doctor')).checks), /skips 6 of 6 hooks/)
+    assert.match(JSON.stringify((await hardwon('doctor')).checks), /skips 7 of 7 hooks/)
     await person.trustInCodex()
   }
 
@@ -39,6 +40,7 @@ export async function learnsFromFailures(person, { name, copy }) {
   assert.match(opening, /Regenerate the invoice snapshots/)
 
   // Hooks and transcripts have both reported the three calls that ran.
+  assert.equal((await hardwon('learn', '--yes')).calls, 4)
   const { verdicts, holds } = await hardwon('report')
   assert.deepEqual([verdicts.missing, verdicts.ok, holds], [2, 1, 1], JSON.stringify(verdicts))
   const { checks, errors, ok } = await hardwon('doctor')
@@ -49,7 +51,8 @@ export async function learnsFromFailures(person, { name, copy }) {
   try {
     const [, ran] = await session(PROMPT, ['echo 4"2"-ran'])
     assert.match(ran, /42-ran/)
-    assert.ok(!ran.includes('Hardwon is not working'), 'the warning is for the person, and not for the model')
+    // Only Copilot CLI has no way to warn the person but through the model.
+    assert.equal(ran.includes('Hardwon is not working'), name === 'copilot')
     assert.equal(readFileSync(join(person.home, '.hardwon/warned'), 'utf8').trim().split('\n').length, 1)
   } finally {
     renameSync(`${copy} removed`, copy)

@@ -1,7 +1,8 @@
 // A person with an empty home and one real host, which talks to the scripted model.
 import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
-import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs'
+import { appendFileSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { HOSTS } from './hosts.mjs'
@@ -19,12 +20,19 @@ export function hostUser({ name, home, copy, model }) {
   const project = join(home, 'my project')
   mkdirSync(project, { recursive: true })
   writeFiles(home, {
-    ...host.files(model.url),
+    ...host.files(model.url, project),
     '.profile': 'PATH="$HOME/bin:$PATH"\n',
     '.gitconfig': '[user]\nname = Test\nemail = test@example.com\n',
   })
   const bin = join(copy, 'dist/cli/bin.cjs')
-  const env = { HOME: home, PATH: `${join(home, 'bin')}:${process.env.PATH}`, ...host.env(model.url) }
+  const temporary = mkdtempSync(join(tmpdir(), 'host-'))
+  const env = {
+    HOME: home,
+    TMPDIR: temporary,
+    CLAUDE_CODE_TMPDIR: temporary,
+    PATH: `${join(home, 'bin')}:${process.env.PATH}`,
+    ...host.env(model.url),
+  }
   const run = ([program, ...args], cwd = project) =>
     new Promise((resolve) => {
       const child = execFile(program, args, { cwd, env, timeout: 300_000 }, (error, stdout, stderr) =>
@@ -35,7 +43,7 @@ export function hostUser({ name, home, copy, model }) {
   return {
     home,
     project,
-    bin,
+    env,
     run,
     async hardwon(...args) {
       const { stdout, stderr } = await run([process.execPath, bin, '--json', ...args])
@@ -43,17 +51,26 @@ export function hostUser({ name, home, copy, model }) {
       return JSON.parse(stdout)
     },
     /** Runs the host once, and returns its requests to the model: one for each step, and one for the last reply. */
-    async session(prompt, steps) {
+    async session(prompt, steps, command = host.command) {
       const requests = model.play(steps)
-      const { error, stderr } = await run(host.command(prompt, project))
+      const { error, stderr } = await run(command(prompt, project))
       assert.equal(error, null, stderr)
       assert.equal(requests.length, steps.length + 1)
       return requests
     },
+    /** The bodies of the store's events. */
+    async events() {
+      const { stdout } = await run([process.execPath, bin, 'export'])
+      return stdout
+        .trim()
+        .split('\n')
+        .flatMap((line) => JSON.parse(line).body ?? [])
+    },
     /** What a person does under /hooks. */
     async trustInCodex() {
       const { listHooks } = await import(pathToFileURL(join(copy, 'dist/integrations/hosts/codex/trust.js')))
-      for (const { key, currentHash } of await listHooks({ project, env }))
+      const hooks = await listHooks({ project, env })
+      for (const { key, currentHash } of hooks.filter(({ trustStatus }) => trustStatus !== 'trusted'))
         appendFileSync(
           join(home, '.codex/config.toml'),
           `[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`,

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { HOSTS } from './hosts.mjs'
 import { END_TURN } from './model.mjs'
 import { writeFiles } from './user.mjs'
 
@@ -23,6 +24,10 @@ bindings = [{ when = { change = "vendor/**" } }]
 [[rules]]
 quote = "Always run \`make generate\` after you change the schema, or the types go stale."
 bindings = [{ when = "finish", after = { change = "*.graphql" }, passed = "make generate" }]
+
+[[rules]]
+quote = "Note each new branch on the board."
+bindings = [{ when = "git branch", remind = true }]
 
 [[rules]]
 quote = "Tag only when asked."
@@ -58,35 +63,33 @@ export async function obeysRulesFile(person, { name }) {
   assert.match(failed, /`make lint` failed when it last ran/)
   assert.equal(await git('log', '--format=%s'), 'Linted\nStart')
 
-  const [, vendored, , untagged] = await session('Tag this as v1.', [
+  const [, vendored, untagged, branched] = await session('Tag this as v1.', [
     'echo mine >> vendor/lib.js',
     'git tag v1',
-    'true',
+    'git branch next',
   ])
+  assert.equal(branched.split('Note each new branch').length, 2, 'the reminder comes with the result, once')
   assert.match(vendored, /Hardwon held this call: .{0,20}Never edit vendored code/)
   assert.equal(read('vendor/lib.js'), 'theirs\n')
   assert.doesNotMatch(untagged, /Tag only when asked/)
   assert.equal(await git('tag'), 'v1')
 
   // The number of requests shows that the turn goes on once, whether or not the model then obeys.
-  const ignored = await session('Add a type.', ['echo "type A" >> schema.graphql', END_TURN, 'git tag v2'])
+  const turn = (prompt, steps) => session(prompt, steps, HOSTS[name].staying)
+  const ignored = await turn('Add a type.', ['echo "type A" >> schema.graphql', END_TURN, 'git tag v2'])
   assert.ok(!ignored[1].includes(STOP_REASON) && ignored[2].includes(STOP_REASON))
   assert.match(ignored[3], /Tag only when asked/)
   assert.ok(!existsSync(join(project, 'types.txt')))
-  const obeyed = await session('Add another.', ['echo "type B" >> schema.graphql', END_TURN, 'make generate'])
+  const obeyed = await turn('Add another.', ['echo "type B" >> schema.graphql', END_TURN, 'make generate'])
   assert.match(obeyed[2], /`make generate` has not succeeded in this session/)
   assert.equal(read('types.txt'), 'type A\ntype B\n')
-  const [, , reminded] = await session('Start a manual.', ['echo Manual > manual.md', END_TURN])
+  const [, , reminded] = await turn('Start a manual.', ['echo Manual > manual.md', END_TURN])
   assert.match(reminded, /Say which pages of the manual you changed/)
 
   // The hooks have seen every prompt and every reason, and now so has the reader of logs.
-  await hardwon('learn')
-  const { stdout } = await run([process.execPath, person.bin, 'export'])
-  const said = stdout
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line).body)
-    .flatMap((body) => (body?.role === 'user' ? body.text : []))
+  await hardwon('learn', '--yes')
+  const events = await person.events()
+  const said = events.flatMap(({ role, text }) => (role === 'user' ? text : []))
   assert.deepEqual(said, [
     'Fix the app and commit it.',
     'Tag this as v1.',
@@ -94,6 +97,6 @@ export async function obeysRulesFile(person, { name }) {
     'Add another.',
     'Start a manual.',
   ])
-  assert.doesNotMatch(stdout, /types go stale/)
+  assert.doesNotMatch(JSON.stringify(events), /types go stale/)
   assert.deepEqual((await hardwon('doctor')).errors, [])
 }
