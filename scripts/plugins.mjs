@@ -13,6 +13,13 @@ const UNUSED = /\.(?:[cm]?ts|map)$|(?<!(?:licen[cs]e|notice)[^/]*)\.md$/i
 /** Each host replaces these by its copy of the folder. */
 const [PLUGIN_ROOT, EXTENSION_ROOT] = ['CLAUDE_PLUGIN_ROOT', 'extensionPath'].map((variable) => `\${${variable}}`)
 
+/** Codex does not tell a server where its plugin is, short of starting it there, and the server needs the project's folder. */
+const CODEX_SERVER = {
+  command: 'sh',
+  args: ['-c', `set -- "\${CODEX_HOME:-$HOME/.codex}"/plugins/cache/*/${name}/${version}; exec node "$1/${BIN}" mcp`],
+  env_vars: ['CODEX_HOME', 'XDG_DATA_HOME', 'HARDWON_STORE', 'HARDWON_TOKEN'],
+}
+
 export async function buildPlugins(dist, outdir) {
   const load = (file) => import(pathToFileURL(resolve(dist, 'integrations', file)))
   const { hostNamed } = await load('hosts/index.js')
@@ -53,7 +60,7 @@ export async function buildPlugins(dist, outdir) {
         skills: './skills/',
         mcpServers: './codex-mcp.json',
       },
-      'codex-mcp.json': { mcpServers: serverIn(PLUGIN_ROOT) },
+      'codex-mcp.json': { mcpServers: { hardwon: CODEX_SERVER } },
       'hooks/claude-code.json': hooksFor('claude-code', PLUGIN_ROOT),
       'hooks/codex.json': hooksFor('codex', PLUGIN_ROOT),
     },

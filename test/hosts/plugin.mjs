@@ -9,9 +9,11 @@ const HOLD = /Hardwon held this call: `greet`/
 const [WRONG, RIGHT] = ['greet --name Ada', 'greet3 --name Ada']
 
 export async function worksAsPlugin(person, { name, copy }) {
-  const { home, run, hardwon, session } = person
+  const { home, env, run, hardwon, session } = person
   const { install, mcpCall } = HOSTS[name].plugin
   writeFiles(home, { 'bin/greet3': '#!/bin/sh\necho hello\n' })
+  // The hooks and the MCP server must agree on a store that is not in its usual place.
+  env.XDG_DATA_HOME = join(home, 'data')
   await run(['git', 'init'])
   const download = join(home, 'my download')
   cpSync(join(copy, 'plugins'), download, { recursive: true })
