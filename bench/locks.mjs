@@ -112,7 +112,7 @@ async function prepare(file, url) {
 
 async function* measure(home, { store, stored }, { token, ids }, operations) {
   const { open } = await load()
-  const server = spawn(process.execPath, [BIN, 'serve', '--store', store, '--port', '0'], {
+  const server = spawn(process.execPath, [BIN, 'serve', '--log-level', 'warn', '--store', store, '--port', '0'], {
     cwd: home,
     env: { HOME: home },
     stdio: ['ignore', 'pipe', 'inherit'],

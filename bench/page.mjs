@@ -38,7 +38,7 @@ export function run({ quick }) {
     try {
       const servers = []
       for (const store of stores) {
-        const args = [BIN, 'serve', '--store', store, '--port', '0', '--rate', '1000000']
+        const args = [BIN, 'serve', '--log-level', 'warn', '--store', store, '--port', '0', '--rate', '1000000']
         children.push(spawn(process.execPath, args, { env: { HOME: folder }, stdio: ['ignore', 'pipe', 'inherit'] }))
         const get = clientOf(JSON.parse((await once(createInterface(children.at(-1).stdout), 'line'))[0]))
         servers.push({ get, paths: await pathsOf(get, servers.length === 0 ? LEARNED : rules) })

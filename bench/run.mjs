@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url'
 import { parseArgs } from 'node:util'
 import { DIST, duration, timed } from './support.mjs'
 
-const PARTS = ['calls', 'recall', 'hook', 'rules', 'startup', 'learn', 'scan', 'server', 'page']
+const PARTS = ['calls', 'recall', 'hook', 'session', 'rules', 'startup', 'learn', 'scan', 'server', 'page']
 /** These run only when they are named. */
 const EXTRAS = ['growth-calls', 'growth-text', 'proxy', 'locks']
 const NEED_PEERS = ['calls', 'recall']

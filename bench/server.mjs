@@ -42,7 +42,10 @@ export function run({ quick }) {
       const targets = [{ url: empty, requests: [requestOf(empty, '/')] }]
       const bodies = take(workload(3, events), CALLS).map(({ call }) => JSON.stringify({ call }))
       for (const [name, store] of [['SQLite', file], ...(database ? [['PostgreSQL', database.url]] : [])]) {
-        const url = await start([BIN, 'serve', '--store', store, '--port', '0', '--rate', '1000000'], folder)
+        const url = await start(
+          [BIN, 'serve', '--log-level', 'warn', '--store', store, '--port', '0', '--rate', '1000000'],
+          folder,
+        )
         targets.push({ name, url, requests: bodies.map((body) => requestOf(url, '/v1/check', token, body)) })
       }
       const [bare, ...stores] = await measure(targets, quick ? 2 : 5)

@@ -4,28 +4,14 @@ import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import * as esbuild from 'esbuild'
 import { bundleCli } from './bundle-cli.mjs'
-import { bundleHook, HAS_ADDON } from './hook/bundle.mjs'
-import { writeNotices } from './notices.mjs'
+import { bundleHook } from './hook/bundle.mjs'
+import { COPIED, writeNotices } from './notices.mjs'
 import { bundlePage } from './page.mjs'
 
 const SOURCE = fileURLToPath(new URL('../src', import.meta.url))
 const SKILL = 'integrations/skill/SKILL.md'
 /** `init` copies each of these into a host, so it must import nothing of Hardwon's. */
 const HOST_MODULES = ['integrations/hosts/opencode/plugin.ts', 'integrations/hosts/pi/extension.ts']
-/** The packages that the bundles of the hook and the command line hold copies of. */
-const COPIED = [
-  '@exodus/bytes',
-  'ansi-regex',
-  ...(HAS_ADDON ? ['better-sqlite3'] : []),
-  'commander',
-  'emoji-regex',
-  'get-east-asian-width',
-  'kysely',
-  'lru-cache',
-  'string-width',
-  'strip-ansi',
-  'unbash',
-]
 
 export async function build(outdir) {
   const sources = readdirSync(SOURCE, { recursive: true }).filter(

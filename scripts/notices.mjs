@@ -2,6 +2,22 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
+import { HAS_ADDON } from './hook/bundle.mjs'
+
+/** The packages that the bundles of the hook and the command line hold copies of. */
+export const COPIED = [
+  '@exodus/bytes',
+  'ansi-regex',
+  ...(HAS_ADDON ? ['better-sqlite3'] : []),
+  'commander',
+  'emoji-regex',
+  'get-east-asian-width',
+  'kysely',
+  'lru-cache',
+  'string-width',
+  'strip-ansi',
+  'unbash',
+]
 
 export function writeNotices(file, packages) {
   const notices = packages.map((name) => {
@@ -9,7 +25,10 @@ export function writeNotices(file, packages) {
       .resolve.paths(name)
       .map((path) => join(path, name))
       .find(existsSync)
-    const licence = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each))
+    // A few packages have their licence at the end of their README.
+    const [licence] = [/^licen[cs]e/i, /^readme/i].flatMap((form) =>
+      readdirSync(folder).filter((each) => form.test(each)),
+    )
     return `${name}\n\n${readFileSync(join(folder, licence), 'utf8').trim()}\n`
   })
   writeFileSync(file, notices.join(`\n${'-'.repeat(80)}\n\n`))

@@ -1,15 +1,14 @@
 // Makes the plugin for Claude Code and Codex, and the extension for Gemini CLI, from a build. No host compiles or installs
-// anything for these, so each carries the build and its packages. Gemini CLI reads the same hooks file in its own way, and
+// anything for these, so each carries the whole command line. Gemini CLI reads the same hooks file in its own way, and
 // so has its own folder.
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
+import { buildStandalone } from './standalone.mjs'
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url))
-const { name, version, description, license, type } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'))
+const { name, version, description, license } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'))
 const BIN = 'dist/cli/bin.cjs'
-/** Types, source maps and manuals. */
-const UNUSED = /\.(?:[cm]?ts|map)$|(?<!(?:licen[cs]e|notice)[^/]*)\.md$/i
 /** Each host replaces these by its copy of the folder. */
 const [PLUGIN_ROOT, EXTENSION_ROOT] = ['CLAUDE_PLUGIN_ROOT', 'extensionPath'].map((variable) => `\${${variable}}`)
 
@@ -38,8 +37,13 @@ export async function buildPlugins(dist, outdir) {
   const serverIn = (root) => ({ hardwon: { command: 'node', args: [`${root}/${BIN}`, 'mcp'] } })
   const about = { name, version, description }
   const common = {
-    'package.json': { ...about, license, type, private: true },
-    launch: shellLauncher(['# Starts the Hardwon in this folder.', 'node=node', `bin=\${0%/*}/${BIN}`]),
+    launch: shellLauncher([
+      '# Starts the Hardwon in this folder. Nothing is written here, or Codex would stop trusting the plugin.',
+      'node=node',
+      `bin=\${0%/*}/${BIN}`,
+      `state=\${CLAUDE_PLUGIN_DATA:-\${0%/*}}`,
+      '[ -d "$state" ] || mkdir -p "$state"',
+    ]),
     [`skills/${SKILL_NAME}/SKILL.md`]: skillText().replace(
       /^If `hardwon` is not found.*/m,
       'If `hardwon` is not found, use `sh FOLDER/../../launch`, where FOLDER is the one that holds this file.',
@@ -73,24 +77,9 @@ export async function buildPlugins(dist, outdir) {
   rmSync(outdir, { recursive: true, force: true })
   const catalogue = { name, owner: { name: 'Hardwon' }, plugins: [{ name, description, source: './hardwon' }] }
   writeFiles(outdir, { '.claude-plugin/marketplace.json': catalogue })
-  for (const [folder, files] of Object.entries(folders)) {
-    writeFiles(join(outdir, folder), { ...common, ...files })
-    const copy = (from, to) =>
-      cpSync(from, join(outdir, folder, to), {
-        recursive: true,
-        filter: (path) => path.endsWith('SKILL.md') || !UNUSED.test(path),
-      })
-    copy(dist, 'dist')
-    for (const path of ['LICENSE', ...requiredPackages()]) copy(join(ROOT, path), path)
-  }
-}
-
-/** Those that are optional need a compiler or serve only the gateway. */
-function requiredPackages() {
-  const { packages } = JSON.parse(readFileSync(join(ROOT, 'package-lock.json'), 'utf8'))
-  return Object.entries(packages).flatMap(([path, { dev, optional, devOptional }]) =>
-    path === '' || dev || optional || devOptional ? [] : path,
-  )
+  await buildStandalone(dist, join(outdir, 'hardwon'))
+  cpSync(join(outdir, 'hardwon'), join(outdir, 'gemini'), { recursive: true })
+  for (const [folder, files] of Object.entries(folders)) writeFiles(join(outdir, folder), { ...common, ...files })
 }
 
 function writeFiles(folder, files) {

@@ -70,11 +70,12 @@ export function hostUser({ name, home, copy, model }) {
     async trustInCodex() {
       const { listHooks } = await import(pathToFileURL(join(copy, 'dist/integrations/hosts/codex/trust.js')))
       const hooks = await listHooks({ project, env })
-      for (const { key, currentHash } of hooks.filter(({ trustStatus }) => trustStatus !== 'trusted'))
-        appendFileSync(
-          join(home, '.codex/config.toml'),
-          `[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`,
-        )
+      for (const { key, currentHash } of hooks.filter(({ trustStatus }) => trustStatus !== 'trusted')) {
+        // A plugin's hook has a second hash, of the plugin's files.
+        const [own, files] = currentHash.split('/')
+        const trust = `trusted_hash = "${own}"\n${files ? `trusted_content_hash = "${files}"\n` : ''}`
+        appendFileSync(join(home, '.codex/config.toml'), `[hooks.state.${JSON.stringify(key)}]\n${trust}`)
+      }
     },
   }
 }

@@ -125,7 +125,14 @@ class LocalServer:
             for line in stderr:
                 stderr_lines.append(line.decode(errors="replace").rstrip())
                 if isinstance(self._start_result, Endpoint):
-                    log.warning("%s", stderr_lines[-1])
+                    log.warning("%s", _message_in(stderr_lines[-1]))
+
+
+def _message_in(line: str) -> str:
+    """The server logs JSON, but Node itself may print plain text."""
+    with suppress(ValueError, TypeError, KeyError):
+        return str(json.loads(line)["message"])
+    return line
 
 
 def _find_program(cwd: Path) -> list[str]:

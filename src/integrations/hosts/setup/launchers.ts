@@ -56,6 +56,7 @@ export function launchers(home: string, { node, bin }: Programs): { file: string
     `node=${inSingleQuotes(node)}`,
     `bin=${inSingleQuotes(bin)}`,
     '[ -x "$node" ] || node=node',
+    `state=\${0%/*}`,
   ])
   const script = [
     '// Written by `hardwon init`. Starts a hook from `node -e`.',
@@ -75,7 +76,7 @@ export function launchers(home: string, { node, bin }: Programs): { file: string
   ]
 }
 
-/** `opening` has the lines that set `node` and `bin`. */
+/** `opening` has the lines that set `node`, `bin`, and `state`, a folder that it may write to. */
 export function shellLauncher(opening: readonly string[]): string {
   const lines = [
     ...opening,
@@ -95,7 +96,7 @@ export function shellLauncher(opening: readonly string[]): string {
 /** The launcher's part in the modes that `HookMode` describes. */
 function shellModes(): string[] {
   return [
-    `export ${RECORDING_VARIABLE}="\${0%/*}/${RECORDING_PREFIX}$CLAUDE_CODE_SESSION_ID."`,
+    `export ${RECORDING_VARIABLE}="$state/${RECORDING_PREFIX}$CLAUDE_CODE_SESSION_ID."`,
     'case $3 in',
     '--background)',
     "  # The session's next check waits while this file is there.",
@@ -147,7 +148,7 @@ function shellWarning(): string[] {
     `session=$(printf '%.4096s' "$input")`,
     `session=\${session#*"\\"$key\\""*\\"}`,
     `session=\${session%%\\"*}`,
-    `warned=\${0%/*}/${WARNED_FILE}`,
+    `warned=$state/${WARNED_FILE}`,
     '[ -f "$warned" ] && while IFS= read -r line; do [ "$line" = "$session" ] && silent; done <"$warned"',
     `printf '%s\\n' "$session" >>"$warned" || case $input in ${anyOf(START_EVENTS)}) ;; *) silent ;; esac`,
     'case $host in',
