@@ -9,7 +9,7 @@ import { HAS_NODE_SQLITE } from './support/sqlite.js'
 
 const RULES = `[[rules]]
 quote = "Keep tickets out of commit messages."
-bindings = [{ when = "git commit", text = "T-\\\\d+" }]
+bindings = [{ when = { run = "git commit", text = "T-[0-9]+" } }]
 `
 
 it('has a plugin whose hooks, skill commands and MCP server work with no package beside it, and leave it as it is', async () => {

@@ -35,7 +35,8 @@ export const NUMERIC = /(?:^|_)(?:pin|t?otp)(?:_?code)?$/
 /** How far `name` marks its value as a secret. `inEnvironment` is for `NAME=value`, where more names are sure. */
 export function secrecyOf(name: string, inEnvironment = false): Secrecy | undefined {
   const tail = name.slice(-MAX_NAME_LENGTH)
-  if (!NAME_STEM.test(tail)) return undefined
+  // Most calls have a `path`, which has the stem `pat`. Their hooks need not compile the patterns below.
+  if (tail.endsWith('path') || !NAME_STEM.test(tail)) return undefined
   const words = tail
     .replace(/([a-z\d])([A-Z])/g, '$1_$2')
     .replace(/[-. ]/g, '_')

@@ -18,6 +18,9 @@ export const RULES_FILE_RULE: WrittenRule = {
   ],
 }
 
+/** The keys of those bindings. Working them out would make every call's hook parse commands. */
+export const RULES_FILE_KEYS = [':change', 'hardwon']
+
 /** Its bindings are in force only in a session where the user has said so, and with their words. */
 export const NOT_YET_RULE: WrittenRule = {
   id: 'not-yet',

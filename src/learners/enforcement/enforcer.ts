@@ -16,7 +16,7 @@ import { type Place, placeOf, scopesAbove } from '../../ledger/nested-scopes.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import { type Activity, afterMessage, afterReport, currentTurn, loadActivity } from './activity.js'
 import type { Exchange } from './asked.js'
-import { RULES_FILE_RULE } from './built-in.js'
+import { RULES_FILE_KEYS, RULES_FILE_RULE } from './built-in.js'
 import { correctionsAfter } from './corrections/fold.js'
 import { type CorrectionView, type LoadCorrectionRule, listCorrections, loadRulesOf } from './corrections/list.js'
 import {
@@ -58,8 +58,6 @@ interface Note {
   advice: WrittenAdvice
   rules: string[]
 }
-
-const BUILT_IN_KEYS = RULES_FILE_RULE.bindings.flatMap(bindingKeys)
 
 export class Enforcer {
   constructor(
@@ -278,7 +276,7 @@ export function withFileRules(stored: readonly WrittenRule[], { rules, ids }: Fi
 
 /** The rules that could be about a call with these keys. */
 async function rulesForCall(stored: WrittenRule[], keys: string[], caller: CallerView): Promise<WrittenRule[]> {
-  const builtIn = keys.some((key) => BUILT_IN_KEYS.includes(key)) ? [RULES_FILE_RULE] : []
+  const builtIn = keys.some((key) => RULES_FILE_KEYS.includes(key)) ? [RULES_FILE_RULE] : []
   return [...builtIn, ...withFileRules(stored, await caller.fileRules(keys))]
 }
 
