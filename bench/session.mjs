@@ -1,16 +1,18 @@
 // The wait that Claude Code's installed hooks add to a call, over a session's mix of events, as a multiple of `node -e 0`.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { appendFileSync, readFileSync } from 'node:fs'
+import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { copyOfStore, sizesFor } from './fixtures.mjs'
 import { checkoutIn, requireNoErrors, starter } from './hook.mjs'
 import { BIN, count, duration, inScratchFolder, median } from './support.mjs'
 
+const FILES = 30
+const SOURCE = 'export const a = 1\n'.repeat(300)
 const worked = { event: 'PostToolUse', tool_response: { stdout: '12 tests passed' } }
-const read = { event: 'PostToolUse', tool_response: { file: { content: 'export const a = 1\n'.repeat(300) } } }
-const file = (cwd, n) => ({ file_path: `${cwd}/src/part${n % 30}.ts` })
+const read = { event: 'PostToolUse', tool_response: { file: { content: SOURCE } } }
+const file = (cwd, n) => ({ file_path: `${cwd}/src/part${n % FILES}.ts` })
 const edit = (cwd, n) => ({ ...file(cwd, n), old_string: 'a = 1', new_string: `a = ${n}` })
 /** Of 100 calls, rounded from the 60,338 of the five coding projects that README.md credits. */
 const MIX = [
@@ -25,6 +27,7 @@ const MIX = [
 ]
 /** In those projects 3% of calls began within 0.3 s of the one before, and a turn had 17 calls. */
 const [AT_ONCE_EVERY, CALLS_A_TURN] = [30, 17]
+const READ_RULE = '[[rules]]\nquote = "Never read .env files."\nbindings = [{ when = { read = ".env*" } }]\n'
 /** It has no factor in common with 100, and so spreads each kind of call over the session. */
 const STRIDE = 37
 
@@ -36,11 +39,15 @@ export function run({ quick }) {
     const store = await copyOfStore('events', size, home)
     starter(home, store)([process.execPath, BIN, 'init', '--yes', '--host', 'claude-code'])
     const host = hostIn(home, store)
-    await play(host, 0, 100)
-    const calls = quick ? 100 : 500
-    const { bare, inCalls, inTurns } = await play(host, 100, calls)
+    await play(host, 0, 50)
+    const calls = quick ? 100 : 300
+    const plain = await play(host, 50, calls)
+    mkdirSync(join(host.cwd, '.hardwon'))
+    writeFileSync(join(host.cwd, '.hardwon/rules.toml'), READ_RULE)
+    await host.fire('UserPromptSubmit', { prompt: 'Go on.' })
+    const ruled = await play(host, 50 + calls, calls)
     requireNoErrors(home)
-    const row = (work, ms, target = '') => ({
+    const row = (work, ms, bare, target = '') => ({
       work: `session, ${count(size)} events: ${work}`,
       measured: duration(ms / calls),
       against: `node -e 0, ${duration(bare / calls)}`,
@@ -48,8 +55,9 @@ export function run({ quick }) {
       target,
     })
     return [
-      row('the mean wait of a call', inCalls, 'at most 2'),
-      row('with its share of prompts and ends of turns', inCalls + inTurns),
+      row('the mean wait of a call', plain.inCalls, plain.bare, 'at most 2'),
+      row('with its share of prompts and ends of turns', plain.inCalls + plain.inTurns, plain.bare),
+      row('the mean wait under a written rule about reads', ruled.inCalls, ruled.bare, 'at most 2'),
     ]
   })
 }
@@ -83,6 +91,8 @@ async function play({ cwd, time, fire, think, log }, first, calls) {
 function hostIn(home, store) {
   const { cwd, env } = checkoutIn(home, store)
   const { hooks } = JSON.parse(readFileSync(join(home, '.claude/settings.json'), 'utf8'))
+  mkdirSync(join(cwd, 'src'), { recursive: true })
+  for (let n = 0; n < FILES; n++) writeFileSync(file(cwd, n).file_path, SOURCE)
   const background = []
   const transcript_path = join(home, 'transcript.jsonl')
   const log = (type, block) => {

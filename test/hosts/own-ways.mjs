@@ -21,9 +21,10 @@ const PLAYS = {
     steps: [
       ['echo 1 > a.js', 'make lint', 'git commit --allow-empty -m Linted'],
       ['echo 2 > a.js', 'git commit --allow-empty -m Unlinted'],
+      tool('Read', { file_path: `${project}/a.js` }),
       tool('Edit', { file_path: `${project}/Makefile`, old_string: 'absent', new_string: 'x' }),
     ],
-    verdicts: { ok: 4, declined: 1, missing: 1 },
+    verdicts: { ok: 5, declined: 1, missing: 1 },
     commits: 'Linted',
   }),
   codex: () => ({

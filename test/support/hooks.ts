@@ -40,7 +40,7 @@ export function hookUser() {
   const json = async (...args: string[]) => JSON.parse((await run(['--json', ...args])).stdout)
   const shell = (command: string, options?: RunOptions) => start('/bin/sh', ['-c', command], options)
   const event = (name: string, fields = {}) =>
-    JSON.stringify({ hook_event_name: name, session_id: 's1', cwd: project, ...fields })
+    JSON.stringify({ session_id: 's1', cwd: project, hook_event_name: name, ...fields })
   const hook = async (host: string, name: string, fields = {}) => {
     const { code, stdout, stderr } = await run(['hook', host], { input: event(name, fields) })
     if (code !== 0 || stderr) throw new Error(`Exit code ${code}: ${stderr}`)

@@ -38,9 +38,11 @@ const FOREIGN_SHELL = /^(?!mcp|Bash$|PowerShell$).*(?:[Bb]ash|[Ss]hell|[Tt]ermin
 const USER_SOURCES = new Set<unknown>([undefined, 'user', 'sdk'])
 
 /** A call that works waits only for its check. One that fails also waits for its note. */
-const MODES: Record<string, HookMode> = { PreToolUse: 'remind', PostToolUse: 'background', PostToolBatch: 'rejected' }
+const MODES: Record<string, HookMode> = { PreToolUse: 'check', PostToolUse: 'background', PostToolBatch: 'rejected' }
 /** All but those that only keep the host's own books. Their successes are read from the transcript. */
 const WATCHED_TOOLS = '^(?!(?:TaskUpdate|TaskGet|TaskList|TaskOutput|BashOutput|ToolSearch)$).*'
+/** These change nothing, and fail at once. */
+export const READING_TOOLS = ['Read', 'Grep', 'Glob']
 /** A batch that has none of these words has no call that was rejected or refused, and so nothing new. */
 export const REJECTION_WORDS = ['tool_use_error', 'the user said', 'reason for the rejection']
 

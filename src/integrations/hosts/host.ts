@@ -137,11 +137,12 @@ export interface HookEntries {
 
 /**
  * An option in a hook's command, for a host that records successes while the agent goes on.
- * - `background`: the host does not wait for this hook, so the session's next check does.
- * - `remind`: the check gives a call's reminders, which would come too late from the background.
+ * - `check`: the hook also gives a call's reminders, which would come too late from the background. The launcher passes a
+ *   read of something that exists by itself, if the session has no written rule that could be about it.
+ * - `background`: the host does not wait for this hook, so the session's next one does.
  * - `rejected`: the launcher starts Node only if the input may tell of a rejected call.
  */
-export type HookMode = 'background' | 'remind' | 'rejected'
+export type HookMode = 'check' | 'background' | 'rejected'
 
 export interface InstalledHooks {
   file: string

@@ -10,7 +10,7 @@ export interface HookArguments {
   isPlugin?: boolean
 }
 
-const MODES: HookMode[] = ['background', 'remind', 'rejected']
+const MODES: HookMode[] = ['check', 'background', 'rejected']
 
 /** Reads `hook HOST`, with the global options anywhere. Undefined for another command, or for a person's `--help`. */
 export function hookArguments(words: readonly string[]): HookArguments | undefined {

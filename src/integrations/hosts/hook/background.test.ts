@@ -44,7 +44,7 @@ describe('the hooks that Claude Code gets', () => {
       write('lint.json', event('PostToolUse', { ...bash('make lint', 't2'), ...WORKED }))
       const recorded = shell(`{ sleep 0.8; cat ~/lint.json; } | { ${commandFor('background')}; }`, { env })
       await vi.waitFor(() => expect(marks()).toHaveLength(1), { timeout: 20_000, interval: 5 })
-      expect(await send('PreToolUse', bash('git commit -m a', 't3'), commandFor('remind'))).toEqual({})
+      expect(await send('PreToolUse', bash('git commit -m a', 't3'), commandFor('check'))).toEqual({})
       await recorded
       expect(marks()).toEqual([])
     },
@@ -69,6 +69,46 @@ describe('the hooks that Claude Code gets', () => {
     })
     expect(await send('PostToolUse', { ...bash('git branch a', 't1'), ...WORKED })).toEqual({})
     expect(await send('PreToolUse', bash('git branch b', 't2'))).toEqual({})
+  })
+
+  it('pass a read of what is there without Node, until a rule could be about it', async () => {
+    const { send, read, write, project } = await installedUser()
+    const launcher = read('.hardwon/launch') ?? ''
+    const bin = write('started.cjs', `console.log('{"started":true}')`)
+    const reading = (file_path) => ({ tool_name: 'Read', tool_input: { file_path } })
+    const [small, large] = [write('my project/a b.txt', 'a'), write('my project/b.txt', 'a'.repeat(40_000))]
+    const areChecked = async (...calls: object[]) => {
+      write('.hardwon/launch', launcher.replace(/^bin=.*/m, `bin='${bin}'`))
+      const answers = await Promise.all(calls.map((call) => send('PreToolUse', call)))
+      write('.hardwon/launch', launcher)
+      return answers.map(({ started = false }) => started)
+    }
+    const work = () => send('PostToolUse', { ...bash('ls'), ...WORKED })
+    expect(await areChecked(reading(small))).toEqual([true])
+    await work()
+    const search = (path) => ({ tool_name: 'Grep', tool_input: { pattern: '"path":"absent"', path } })
+    expect(await areChecked(reading(small), search(project), search(undefined))).toEqual([false, false, false])
+    const others = [reading(large), reading(project), reading(`${small}x`), search('absent'), bash('cat a')]
+    const elsewhere = [{ session_id: 's2' }, { cwd: `${project}/lib` }].map((place) => ({
+      ...reading(small),
+      ...place,
+    }))
+    expect(await areChecked(...others, ...elsewhere)).not.toContain(false)
+    expect(await send('PreToolUse', bash('git branch a'))).toHaveProperty('hookSpecificOutput')
+
+    write(
+      'my project/.hardwon/rules.toml',
+      '[[rules]]\nquote = "Keep out."\nbindings = [{ when = { read = "*.txt" } }]\n',
+    )
+    await send('UserPromptSubmit', { prompt: 'Go on.' })
+    expect(await areChecked(reading(small))).toEqual([true])
+    await work()
+    expect(await send('PreToolUse', reading(small))).toHaveProperty('hookSpecificOutput.permissionDecision', 'deny')
+
+    write('my project/.hardwon/rules.toml', '')
+    await send('UserPromptSubmit', { prompt: 'From now on, never read `.env` files.' })
+    await work()
+    expect(await areChecked(reading(small))).toEqual([true])
   })
 
   it('start Node for a batch only if it has a call that was rejected or refused', async () => {

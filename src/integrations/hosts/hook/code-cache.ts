@@ -22,8 +22,8 @@ interface CodeCache {
 
 /** The build opens the bundle with a comment that holds a hash of the rest. */
 const VERSION_SPAN = [3, 19] as const
-/** Four profiles each, for the few versions of Node or Hardwon, or kinds of store, that may be in use side by side. */
-const KEPT_FILES = 12
+/** Five profiles each, for the few versions of Node or Hardwon, or kinds of store, that may be in use side by side. */
+const KEPT_FILES = 15
 
 /**
  * Runs the hook's bundle from V8's code cache. A cache holds the functions that have run, and loading it takes time

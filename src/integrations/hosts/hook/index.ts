@@ -6,13 +6,13 @@ import { open, openAs } from '../../../memory/open.js'
 import { isServer } from '../../../memory/remote/address.js'
 import { defaultStore } from '../../../store/default-location.js'
 import { mayExitUnclosed } from '../../../store/sqlite/backend.js'
-import { parseObject } from '../../fields.js'
+import { parseObject, stringOf } from '../../fields.js'
 import { claudeCodeHost } from '../claude-code.js'
 import type { HookEvent, Host } from '../host.js'
 import { hostNamed, senderOf } from '../index.js'
 import { blockStop, parseHookEvent, SELF_TEST } from '../protocol.js'
 import type { HookArguments } from './arguments.js'
-import { awaitRecordings } from './background.js'
+import { awaitRecordings, forgetReadRules, noteReadRules } from './background.js'
 import { handleEvent } from './handle-event.js'
 import { isInstalledIn } from './installed.js'
 import { noticeFields } from './notice.js'
@@ -64,7 +64,7 @@ export async function runHook(
   const event = parseHookEvent(host, payload)
   // A plugin's hooks, and Claude Code's in another host, give way to the host's own, or all would be said twice.
   if (!event || ((args.isPlugin || host !== named) && isInstalledIn(host, event.cwd))) return { path: 'ignored' }
-  if (event.kind === 'before') event.reminds = args.mode === 'remind' && host === named
+  if (event.kind === 'before') event.reminds = args.mode === 'check' && host === named
 
   const { store = defaultStore(), scope } = args
   const isFile = existsSync(store)
@@ -80,7 +80,10 @@ export async function runHook(
   if (!memory) return {}
   try {
     if (args.mode !== 'background') await awaitRecordings()
+    if (event.kind !== 'before' && args.mode !== 'background') forgetReadRules()
     const { response, corrections = [] } = await handleEvent(memory, event, report)
+    const [finished] = event.kind === 'after' && args.mode === 'background' && host === named ? event.calls : []
+    if (finished) await noteReadRules(memory, { ...finished.call, cwd: stringOf(payload.cwd) }).catch(report)
     if (host.tidiesAt.includes(event.kind)) await memory.tidy({ budgetMs: TIDY_MS }).catch(report)
     const isRare = isNewStore || rulesFileWork() === 'compiled'
     const answer = response && answerer(host, event)(response, payload)

@@ -52,5 +52,6 @@ function cacheProfile({ store = process.env.HARDWON_STORE }: HookArguments, inpu
   const event = /"hook_event_name" *: *"(\w*)"/.exec(input)?.[1]?.toLowerCase() ?? ''
   const suffix = store?.includes('://') ? '-network' : ''
   if (!input.includes('"tool_name"')) return (event.endsWith('start') ? 'start' : 'turn') + suffix
-  return (event.startsWith('pre') || event.startsWith('before') ? 'before' : 'after') + suffix
+  if (!event.startsWith('pre') && !event.startsWith('before')) return `after${suffix}`
+  return (input.includes('"command"') ? 'before-command' : 'before') + suffix
 }

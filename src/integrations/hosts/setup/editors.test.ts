@@ -66,7 +66,7 @@ it("brings an earlier version's hooks up to date, and keeps what the user has ch
   const withMode = (mode) => ({ ...earlier, command: hookCommands({ host: 'claude-code', mode })[0] })
   expect(JSON.parse(upgraded).hooks).toEqual({
     ...hooks,
-    PreToolUse: [{ matcher: 'Bash', hooks: [withMode('remind')] }],
+    PreToolUse: [{ matcher: 'Bash', hooks: [withMode('check')] }],
     PostToolUse: [{ hooks: [{ ...withMode('background'), async: true }, { command: 'mine' }] }],
     PostToolBatch: [{ hooks: [withMode('rejected')] }],
   })

@@ -2,12 +2,12 @@ import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { inSingleQuotes } from '../../../calls/shell/quote.js'
-import { REJECTION_WORDS } from '../claude-code.js'
-import { RECORDING_PREFIX, RECORDING_VARIABLE } from '../hook/background.js'
+import { SESSION_FILES } from '../hook/session-files.js'
 import { SESSION_END, START_EVENTS, warningFields } from '../hook/warning.js'
 import type { Host } from '../host.js'
 import { LAUNCHER_FOLDER } from '../host-settings.js'
 import { HOSTS } from '../index.js'
+import { scriptModes, shellModes } from './launcher-modes.js'
 
 /** The programs that a hook needs, where they are on this machine. */
 export interface Programs {
@@ -41,7 +41,7 @@ export function launcherFolder(home: string): string {
 export function launcherTraces(home: string): string[] {
   const folder = launcherFolder(home)
   return (existsSync(folder) ? readdirSync(folder) : [])
-    .filter((name) => name === WARNED_FILE || name.startsWith(RECORDING_PREFIX))
+    .filter((name) => name === WARNED_FILE || Object.values(SESSION_FILES).some((opening) => name.startsWith(opening)))
     .map((name) => join(folder, name))
 }
 
@@ -84,45 +84,16 @@ export function shellLauncher(opening: readonly string[]): string {
     'case "$HARDWON_STORE $*" in *://*) ;; *) unset NODE_EXTRA_CA_CERTS ;; esac',
     "# The project's own options, such as a preloaded module or a debugger, are not meant for a hook.",
     'unset NODE_OPTIONS',
+    "silent() { echo '{}'; exit; }",
+    'input=',
     ...shellModes(),
-    'if [ -f "$bin" ]; then "$node" "$bin" "$@"; else hardwon "$@"; fi && exit',
+    'run() { if [ -f "$bin" ]; then "$node" "$bin" "$@"; else hardwon "$@"; fi; }',
+    `if [ -n "$input" ]; then printf '%s' "$input" | run "$@"; else run "$@"; fi && exit`,
     "# The skill's commands fail as any command does.",
     'status=$?; [ "$1" = hook ] || exit $status',
     ...shellWarning(),
   ]
   return `${lines.join('\n')}\n`
-}
-
-/** The launcher's part in the modes that `HookMode` describes. */
-function shellModes(): string[] {
-  return [
-    `export ${RECORDING_VARIABLE}="$state/${RECORDING_PREFIX}$CLAUDE_CODE_SESSION_ID."`,
-    'case $3 in',
-    '--background)',
-    "  # The session's next check waits while this file is there.",
-    `  trap 'rm -f "$${RECORDING_VARIABLE}$$"' EXIT`,
-    `  true >"$${RECORDING_VARIABLE}$$" ;;`,
-    '--rejected)',
-    '  # Most batches hold nothing new, and are not worth a start of Node.',
-    '  if input=$(cat); then',
-    `    case $input in ${REJECTION_WORDS.map((words) => `*'${words}'*`).join('|')}) ;; *) echo '{}'; exit ;; esac`,
-    `    host=$2; shift 3; printf '%s' "$input" | sh "$0" hook "$host" "$@"; exit`,
-    '  fi ;;',
-    'esac',
-  ]
-}
-
-/** Node has started by now, so a batch is not filtered. */
-function scriptModes(): string[] {
-  return [
-    `process.env.${RECORDING_VARIABLE} = __dirname + '/${RECORDING_PREFIX}' + (process.env.CLAUDE_CODE_SESSION_ID || '') + '.'`,
-    "if (process.argv[4] === '--background') {",
-    "  // The session's next check waits while this file is there.",
-    `  const [fs, file] = [require('fs'), process.env.${RECORDING_VARIABLE} + process.pid]`,
-    "  try { fs.writeFileSync(file, '') } catch {}",
-    "  process.on('exit', () => fs.rmSync(file, { force: true }))",
-    '}',
-  ]
 }
 
 /** Tells the person, once a session, that no hook could start. It uses only the shell's built-in commands. */
@@ -135,8 +106,7 @@ function shellWarning(): string[] {
     `cause=${inSingleQuotes(CAUSES.start)}`,
     `[ -f "$bin" ] || cause=${inSingleQuotes(CAUSES.bin)}`,
     `command -v "$node" >/dev/null || cause=${inSingleQuotes(CAUSES.node)}`,
-    "silent() { echo '{}'; exit; }",
-    'input= host=$2 key=session_id',
+    'host=$2 key=session_id',
     'while IFS= read -r line || [ -n "$line" ]; do input=$input$line; done',
     `case $input in *'"cursor_version"'*) host=cursor ;; esac`,
     `case $input in *'"conversation_id"'*) key=conversation_id ;; esac`,
