@@ -106,6 +106,9 @@ async function enforcement(memory) {
   await memory.record(commit, { ok: true })
   await memory.finish({ session: 'm' })
   await memory.compacted({ session: 'm' })
+  await memory.record(shell('touch cart.proto', 'n'), { ok: true })
+  await memory.check(shell('git commit -am wip', 'n', { branch: 'main', shadow: true }))
+  await memory.finish({ session: 'n', shadow: true })
   await memory.keep(id)
 }
 

@@ -13,7 +13,7 @@ import { openMemory, scratchStore } from '../support/memory.js'
 // Each folder was made by scripts/freeze-format.mjs in a release, and must never be made again.
 const FORMATS = readdirSync(import.meta.dirname).filter((name) => /^\d+$/.test(name))
 const VIEWPOINT = { scope: undefined, home: 'shop' }
-const COUNTS = { 1: { calls: 11, holds: 1, knowledge: 2 }, 2: { calls: 14, holds: 3, knowledge: 3 } }
+const COUNTS = { 1: { calls: 11, holds: 1, knowledge: 2 }, 2: { calls: 15, holds: 3, knowledge: 3 } }
 
 async function expectContents(memory: Memory, format: string) {
   const advice = (command: string) =>
@@ -25,7 +25,7 @@ async function expectContents(memory: Memory, format: string) {
   if (format !== '1') {
     const { record } = (await memory.writtenRules()).find(({ text }) => text.includes('stubs')) ?? {}
     expect(record).toMatchObject({ held: 2, broken: 1, reminded: 1 })
-    expect((await memory.log()).holds).toHaveLength(3)
+    expect(await memory.log()).toMatchObject({ holds: { length: 5 }, outcomes: { shadow: { held: 2 } } })
     const candidates = await memory.knowledge({ status: 'candidate' })
     expect(candidates.find(({ text }) => text.includes('tests'))?.evidence).toHaveLength(2)
     expect(await memory.scopes.names()).toEqual(['shop', 'old-shop'])

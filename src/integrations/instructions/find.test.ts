@@ -102,9 +102,18 @@ test("reads the user's own files and what they import, from the folders that the
     '.codex/AGENTS.md',
     '.gemini/GEMINI.md',
     '.config/opencode/AGENTS.md',
+    '.copilot/copilot-instructions.md',
+    '.pi/agent/AGENTS.md',
     'dot/a.md',
   ]
-  const moved = ['c/CLAUDE.md', 'x/AGENTS.override.md', 'g/.gemini/GEMINI.md', 'xdg/opencode/AGENTS.md', 'o/AGENTS.md']
+  const moved = [
+    'c/CLAUDE.md',
+    'x/AGENTS.override.md',
+    'g/.gemini/GEMINI.md',
+    'xdg/opencode/AGENTS.md',
+    'o/AGENTS.md',
+    'o/copilot-instructions.md',
+  ]
   const atHome = {
     ...Object.fromEntries([...usual, ...moved, 'x/AGENTS.md'].map((name) => [name, 'Words.'])),
     '.claude/CLAUDE.md': '@~/dot/a.md',
@@ -112,7 +121,11 @@ test("reads the user's own files and what they import, from the folders that the
   const globals = (names: string[]) => Object.fromEntries(names.map((name) => [`~/${name}`, true]))
   const variables = { CLAUDE_CONFIG_DIR: 'c', CODEX_HOME: 'x', GEMINI_CLI_HOME: 'g', XDG_CONFIG_HOME: 'xdg' }
   const env = (home: string) =>
-    Object.fromEntries(Object.entries({ ...variables, OPENCODE_CONFIG_DIR: 'o' }).map(([k, v]) => [k, join(home, v)]))
+    Object.fromEntries(
+      Object.entries({ ...variables, OPENCODE_CONFIG_DIR: 'o', COPILOT_HOME: 'o', PI_CODING_AGENT_DIR: 'o' }).map(
+        ([k, v]) => [k, join(home, v)],
+      ),
+    )
   expect((await find({}, { atHome })).files).toEqual(globals([...usual, '.claude/CLAUDE.md']))
   expect((await find({}, { atHome, env })).files).toEqual(globals(moved))
   expect((await find({}, { atHome, named: ['../dot/a.md'] })).files).toEqual(globals(['dot/a.md']))

@@ -28,7 +28,7 @@ const MAX_IGNORE_BYTES = 100_000
 const VENDORED = /^(?:node_modules|bower_components|vendor(?:ed)?|_vendor|third[_-]?party|site-packages|venv|Pods)$/i
 
 /** Each host's folder for the user's own files. OpenCode may have a second one, for a profile. */
-type GlobalFolders = Record<'claude' | 'codex' | 'gemini' | 'opencode' | 'opencodeProfile', string>
+type GlobalFolders = Record<'claude' | 'codex' | 'gemini' | 'copilot' | 'opencode' | 'opencodeProfile' | 'pi', string>
 
 export function globalFolders(home: string, env: NodeJS.ProcessEnv): GlobalFolders {
   const opencode = resolve(env.XDG_CONFIG_HOME || join(home, '.config'), 'opencode')
@@ -36,12 +36,15 @@ export function globalFolders(home: string, env: NodeJS.ProcessEnv): GlobalFolde
     claude: resolve(env.CLAUDE_CONFIG_DIR || join(home, '.claude')),
     codex: resolve(env.CODEX_HOME || join(home, '.codex')),
     gemini: resolve(env.GEMINI_CLI_HOME || home, '.gemini'),
+    copilot: resolve(env.COPILOT_HOME || join(home, '.copilot')),
     opencode,
     opencodeProfile: resolve(env.OPENCODE_CONFIG_DIR || opencode),
+    pi: resolve(env.PI_CODING_AGENT_DIR || join(home, '.pi', 'agent')),
   }
 }
 
-export function listGlobalFiles({ claude, codex, gemini, opencode, opencodeProfile }: GlobalFolders): string[] {
+export function listGlobalFiles(folders: GlobalFolders): string[] {
+  const { claude, codex, gemini, copilot, opencode, opencodeProfile, pi } = folders
   const override = join(codex, 'AGENTS.override.md')
   const paths = [
     join(claude, 'CLAUDE.md'),
@@ -49,6 +52,8 @@ export function listGlobalFiles({ claude, codex, gemini, opencode, opencodeProfi
     // Codex reads only the first of the two that is not empty.
     orUndefined(() => statSync(override).size) ? override : join(codex, 'AGENTS.md'),
     join(gemini, 'GEMINI.md'),
+    join(copilot, 'copilot-instructions.md'),
+    join(pi, 'AGENTS.md'),
     join(opencode, 'AGENTS.md'),
     join(opencodeProfile, 'AGENTS.md'),
   ]
