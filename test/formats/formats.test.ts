@@ -24,7 +24,7 @@ async function expectContents(memory: Memory, format: string) {
   expect(await memory.status()).toMatchObject({ state: 'running', scopes: ['shop'], ...COUNTS[format] })
   if (format !== '1') {
     const { record } = (await memory.writtenRules()).find(({ text }) => text.includes('stubs')) ?? {}
-    expect(record).toMatchObject({ held: 2, broken: 1, reminded: 1 })
+    expect(record).toMatchObject({ held: 2, broken: 1, reminded: 2 })
     expect(await memory.log()).toMatchObject({ holds: { length: 5 }, outcomes: { shadow: { held: 2 } } })
     const candidates = await memory.knowledge({ status: 'candidate' })
     expect(candidates.find(({ text }) => text.includes('tests'))?.evidence).toHaveLength(2)
