@@ -6,7 +6,7 @@ import { open, openAs } from '../../../memory/open.js'
 import { isServer } from '../../../memory/remote/address.js'
 import { defaultStore } from '../../../store/default-location.js'
 import { mayExitUnclosed } from '../../../store/sqlite/backend.js'
-import { parseObject, stringOf } from '../../fields.js'
+import { parseObject } from '../../fields.js'
 import { claudeCodeHost } from '../claude-code.js'
 import type { HookEvent, Host } from '../host.js'
 import { hostNamed, senderOf } from '../index.js'
@@ -83,7 +83,8 @@ export async function runHook(
     if (event.kind !== 'before' && args.mode !== 'background') forgetReadRules()
     const { response, corrections = [] } = await handleEvent(memory, event, report)
     const [finished] = event.kind === 'after' && args.mode === 'background' && host === named ? event.calls : []
-    if (finished) await noteReadRules(memory, { ...finished.call, cwd: stringOf(payload.cwd) }).catch(report)
+    // The memory has the rules of where the call began, and a `cd` may have led to another checkout.
+    if (finished && event.cwd === payload.cwd) await noteReadRules(memory, finished.call).catch(report)
     if (host.tidiesAt.includes(event.kind)) await memory.tidy({ budgetMs: TIDY_MS }).catch(report)
     const isRare = isNewStore || rulesFileWork() === 'compiled'
     const answer = response && answerer(host, event)(response, payload)
