@@ -18,7 +18,7 @@ interface OwnMessage {
 interface Events {
   session_start: [object, undefined]
   session_compact: [object, undefined]
-  input: [{ text: string; source: string }, undefined]
+  input: [{ text: string; source: string; streamingBehavior?: string }, undefined]
   before_agent_start: [object, { message: OwnMessage }]
   tool_execution_start: [{ toolCallId: string; args: unknown }, undefined]
   tool_execution_end: [{ toolCallId: string }, undefined]
@@ -38,6 +38,7 @@ interface Pi {
     name: Name,
     handler: (event: Events[Name][0], context: Context) => Promise<Events[Name][1] | undefined>,
   ): void
+  sendMessage(message: OwnMessage, options: { triggerTurn: false }): void
 }
 
 export default function hardwon(pi: Pi): void {
@@ -58,13 +59,16 @@ export default function hardwon(pi: Pi): void {
   pi.on('session_compact', async (_event, context): Promise<undefined> => {
     untold.push((await tell('start', context, { source: 'compact' })).context)
   })
-  pi.on('input', async ({ text, source }, context): Promise<undefined> => {
+  pi.on('input', async ({ text, source, streamingBehavior }, context): Promise<undefined> => {
     wasContinued = false
-    untold.push((await tell('prompt', context, { prompt: text, source })).context)
+    const { context: recalled } = await tell('prompt', context, { prompt: text, source })
+    // A prompt that is typed while the agent works has no `before_agent_start`.
+    if (recalled && streamingBehavior) pi.sendMessage(hiddenMessage(recalled), { triggerTurn: false })
+    else untold.push(recalled)
   })
   pi.on('before_agent_start', async () => {
     const content = untold.splice(0).filter(Boolean).join('\n\n')
-    return content ? { message: { customType: 'hardwon', content, display: false } } : undefined
+    return content ? { message: hiddenMessage(content) } : undefined
   })
   pi.on('tool_execution_start', async ({ toolCallId, args }) => void sent.set(toolCallId, args))
   pi.on('tool_execution_end', async ({ toolCallId }) => void sent.delete(toolCallId))
@@ -84,6 +88,10 @@ export default function hardwon(pi: Pi): void {
     const reason = { type: 'custom_message', customType: 'hardwon', content: hold, display: true }
     return { entries: [...entries, reason], continue: true }
   })
+}
+
+function hiddenMessage(content: string): OwnMessage {
+  return { customType: 'hardwon', content, display: false }
 }
 
 async function tell(event: string, { cwd, sessionManager, ui }: Context, fields?: object): Promise<HookAnswer> {

@@ -9,12 +9,13 @@ it('has an extension that briefs, holds once, notes a failure, and makes a turn 
   const { teach, run, read, write, shell, project } = hookUser()
   await teach(2)
   write('my project/.hardwon/rules.toml', RULES)
+  await run(['remember', 'The staging database is called heron.'])
   await run(['init', '--yes', '--host', 'pi'])
   write('my project/extension.mjs', read('.pi/agent/extensions/hardwon.js') ?? '')
   write(
     'my project/host.mjs',
-    `const handlers = {}
-    ;(await import('./extension.mjs')).default({ on: (name, handler) => (handlers[name] = handler) })
+    `const [handlers, steered] = [{}, []]
+    ;(await import('./extension.mjs')).default({ on: (name, handler) => (handlers[name] = handler), sendMessage: (message) => steered.push(message) })
     const sessionManager = { getSessionId: () => 's', getSessionFile() {}, getEntries: () => [] }
     const emit = async (name, event = {}) => (await handlers[name](event, { cwd: ${JSON.stringify(project)}, sessionManager })) ?? null
     const use = (toolCallId, command) => ({ toolName: 'bash', toolCallId, input: { command } })
@@ -22,17 +23,19 @@ it('has an extension that briefs, holds once, notes a failure, and makes a turn 
     await emit('session_start')
     await emit('input', { text: 'Add a file.', source: 'interactive' })
     const opening = await emit('before_agent_start')
+    await emit('input', { text: 'Use the staging database.', source: 'interactive', streamingBehavior: 'steer' })
     const calls = [await emit('tool_call', use('1', 'frob')), await emit('tool_call', use('2', 'frob'))]
     const failed = await emit('tool_result', { ...use('2', 'frob'), content: [{ type: 'text', text: ${JSON.stringify(FAILED)} }], isError: true })
     await emit('tool_result', { ...use('3', 'echo 1 > a.js'), content: [], isError: false })
     const ends = [await settle('error'), await settle('completed'), await settle('completed')]
-    console.log(JSON.stringify({ opening, calls, failed, ends }))`,
+    console.log(JSON.stringify({ opening, calls, failed, steered, ends }))`,
   )
   const reason = { type: 'custom_message', content: expect.stringContaining('Test what you change.') }
   expect(JSON.parse((await shell('node host.mjs')).stdout)).toMatchObject({
     opening: { message: { content: expect.stringContaining('frob3'), display: false } },
     calls: [{ block: true, reason: expect.stringMatching(/^Hardwon held this call/) }, null],
     failed: { content: [{ text: FAILED }, { text: expect.stringMatching(/^Hardwon note:/) }] },
+    steered: [{ content: expect.stringContaining('heron') }],
     ends: [null, { continue: true, entries: [reason] }, null],
   })
 })
@@ -51,7 +54,10 @@ it("reads every branch of a session, a fork's copies once, and neither a block n
   }
   const entries = [
     { type: 'model_change', id: 'm', parentId: null, timestamp },
-    entry({ role: 'user', content: [{ type: 'text', text: 'Tidy up.' }] }),
+    entry({
+      role: 'user',
+      content: [{ type: 'text', text: '<file name="/app/a.md">\nNever use yarn.\n</file>\nTidy up.' }],
+    }),
     ...call('bash', { command: 'frob' }, FAILED),
     ...call('bash', { command: 'grep -q a b' }, '(no output)\n\nCommand exited with code 1'),
     ...call('bash', { command: 'sleep 9' }, 'Command timed out after 1 seconds'),

@@ -15,9 +15,10 @@ const HOST_TAGS = [
   'turn_aborted',
   'hook_prompt',
   'skill',
+  'file(?= name=")',
   'state_snapshot',
 ]
-const HOST_ELEMENT = new RegExp(`<(${HOST_TAGS.join('|')})(?: [^<>\\n]{0,200})?>`, 'g')
+const HOST_ELEMENT = new RegExp(`<(${HOST_TAGS.join('|')})(?: [^<>\\n]{0,1000})?>`, 'g')
 
 /** Openings of whole messages that a host wrote in the user's name. */
 const HOST_MESSAGES = [
