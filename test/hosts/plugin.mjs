@@ -21,7 +21,10 @@ export async function worksAsPlugin(person, { name, copy }) {
     const { error, stdout, stderr } = await run(command)
     assert.equal(error, null, stdout + stderr)
   }
-  if (name === 'codex') await person.trustInCodex()
+  if (name === 'codex') {
+    assert.equal((await hardwon('doctor')).ok, false, 'its hooks are not trusted yet')
+    await person.trustInCodex()
+  }
 
   const [opening] = await session('Greet Ada.', [WRONG, RIGHT])
   assert.match(opening, /hardwon-rules/, 'the model is offered the skill')

@@ -5,6 +5,7 @@ import { type JsonObject, objectOf, objectsOf, outputOf, stringOf } from '../fie
 import { claudeCodeResult, refusalWords } from '../transcripts/output/claude-code.js'
 import { declined, noOutcome } from '../transcripts/output/result.js'
 import type { FinishedCall, HookEvent, HookMode, Host, InstalledHooks, Refusal, SetupProblem } from './host.js'
+import { isOwnPlugin } from './host-settings.js'
 import { findInTail } from './log-tail.js'
 import {
   afterEvent,
@@ -75,6 +76,7 @@ export const claudeCodeHost: Host = {
     programs: ['claude'],
     folder: (level, { home, project, env }) =>
       level === 'user' ? env.CLAUDE_CONFIG_DIR || join(home, '.claude') : join(project, '.claude'),
+    projectVariable: 'CLAUDE_PROJECT_DIR',
     file: 'settings.json',
     skillsFolder: (level, places): string => join(claudeCodeHost.setup.folder(level, places), 'skills'),
     content: {
@@ -86,7 +88,7 @@ export const claudeCodeHost: Host = {
     },
     hasPlugin: (folder, readSettings) =>
       Object.entries(objectOf(readSettings(join(folder, 'settings.json')).enabledPlugins)).some(
-        ([name, isEnabled]) => name.startsWith('hardwon@') && isEnabled,
+        ([name, isEnabled]) => isOwnPlugin(name) && isEnabled,
       ),
     findProblems,
   },

@@ -46,6 +46,7 @@ export const geminiHost: Host = {
     programs: ['gemini'],
     folder: (level, { home, project, env }) =>
       join(level === 'user' ? env.GEMINI_CLI_HOME || home : project, '.gemini'),
+    projectVariable: 'GEMINI_PROJECT_DIR',
     file: 'settings.json',
     // It also reads `.gemini/skills`, but would then find a second copy here wherever Codex is set up.
     skillsFolder: (level, { home, project, env }) =>

@@ -14,6 +14,11 @@ export function isOwnCommand(command: unknown): command is string {
   return typeof command === 'string' && command.includes(`/${LAUNCHER_FOLDER}/launch`)
 }
 
+/** Whether a plugin's id, which is its name and then its marketplace's, is Hardwon's. */
+export function isOwnPlugin(id: unknown): boolean {
+  return typeof id === 'string' && id.startsWith('hardwon@')
+}
+
 /** Where most hosts look for skills, so that they share one copy. */
 export function sharedSkillsFolder(level: SettingsLevel, { home, project }: Places): string {
   return join(level === 'user' ? home : project, '.agents', 'skills')

@@ -102,6 +102,8 @@ export interface HostSetup {
   programs: string[]
   /** The host's settings folder. */
   folder(level: SettingsLevel, places: Places): string
+  /** For a host that takes a project's settings from where it was started, the variable that names that folder to a hook. */
+  projectVariable?: string
   /** The file that gets the hooks, relative to the folder. */
   file: string
   /** What goes into the file: hooks among other settings, or a compiled module of this folder as the whole file. */
@@ -145,7 +147,8 @@ export interface HookEntries {
 export type HookMode = 'check' | 'background' | 'rejected'
 
 export interface InstalledHooks {
-  file: string
+  /** Missing for the plugin's. */
+  file?: string
   level: SettingsLevel
   places: Places
   /** The host's settings folder at each level. */

@@ -5,7 +5,7 @@ import { createInterface } from 'node:readline'
 import { parse } from 'smol-toml'
 import { type JsonObject, objectOf, objectsOf, parseObject } from '../../fields.js'
 import type { InstalledHooks, Places, SetupProblem } from '../host.js'
-import { isOwnCommand, isSameFile } from '../host-settings.js'
+import { isOwnCommand, isOwnPlugin, isSameFile } from '../host-settings.js'
 
 const REVIEW = 'Start Codex and review them under /hooks.'
 const TRUSTED = new Set<unknown>(['trusted', 'managed'])
@@ -27,7 +27,9 @@ export async function findTrustProblems({
     return [{ detail: 'Hooks are switched off.', remedy: `Remove "hooks = false" from [features] in ${configFile}.` }]
   const listed = await listHooks(places)
   if (!listed) return fromConfig(config, file, level === 'project' ? places.project : undefined)
-  const own = listed.filter(({ command, sourcePath }) => isOwnCommand(command) && isSameFile(String(sourcePath), file))
+  const own = listed.filter(({ command, sourcePath, pluginId }) =>
+    file ? isOwnCommand(command) && isSameFile(String(sourcePath), file) : isOwnPlugin(pluginId),
+  )
   if (own.length === 0)
     return [level === 'project' ? untrustedProject() : { detail: 'Codex does not see the hooks.', remedy: REVIEW }]
   const skipped = own.filter(({ enabled, trustStatus }) => enabled === false || !TRUSTED.has(trustStatus))
@@ -37,15 +39,15 @@ export async function findTrustProblems({
 
 export function hasPlugin(folder: string, readSettings: InstalledHooks['readSettings']): boolean {
   return Object.entries(objectOf(readSettings(join(folder, 'config.toml'), parse).plugins)).some(
-    ([name, plugin]) => name.startsWith('hardwon@') && objectOf(plugin).enabled !== false,
+    ([name, plugin]) => isOwnPlugin(name) && objectOf(plugin).enabled !== false,
   )
 }
 
 /** Without Codex to ask, the config shows whether trust was ever given, though not whether it still holds. */
-function fromConfig(config: JsonObject, file: string, project: string | undefined): SetupProblem[] {
+function fromConfig(config: JsonObject, file: string | undefined, project: string | undefined): SetupProblem[] {
   if (project && objectOf(objectOf(config.projects)[project]).trust_level !== 'trusted') return [untrustedProject()]
   const wasTrusted = Object.entries(objectOf(objectOf(config.hooks).state)).some(
-    ([key, state]) => key.startsWith(`${file}:`) && objectOf(state).trusted_hash,
+    ([key, state]) => (file ? key.startsWith(`${file}:`) : isOwnPlugin(key)) && objectOf(state).trusted_hash,
   )
   return wasTrusted ? [] : [{ detail: 'Codex skips the hooks as untrusted.', remedy: REVIEW }]
 }
@@ -59,7 +61,9 @@ function untrustedProject(): SetupProblem {
 
 /** Asks Codex itself which hooks it sees in the project, and how it trusts each. Undefined if it cannot be asked. */
 export async function listHooks({ project, env }: Places): Promise<JsonObject[] | undefined> {
-  const server = spawn('codex', ['app-server'], { env, stdio: ['pipe', 'pipe', 'ignore'], timeout: TIMEOUT_MS })
+  // The option `timeout` would keep this process alive for all that time where Codex is not on PATH.
+  const signal = AbortSignal.timeout(TIMEOUT_MS)
+  const server = spawn('codex', ['app-server'], { env, stdio: ['pipe', 'pipe', 'ignore'], signal })
   const ended = once(server, 'exit').catch(() => {})
   const lines = createInterface({ input: server.stdout })
   const send = (message: object): boolean => server.stdin.write(`${JSON.stringify(message)}\n`)

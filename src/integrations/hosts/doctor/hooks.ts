@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import { messageOf } from '../../../events/errors.js'
 import { isServer } from '../../../memory/remote/address.js'
-import type { Host, Places } from '../host.js'
+import type { Host, InstalledHooks, Places } from '../host.js'
 import { LEVELS } from '../host-settings.js'
 import { HOSTS } from '../index.js'
 import { SELF_TEST } from '../protocol.js'
@@ -37,8 +37,7 @@ export async function checkHooks(places: Places): Promise<{ checks: Check[]; sto
     if (levels > 1) checks.push(installedTwice(host))
     if (found.some((file) => file.checks.length > 0)) continue
     const hasPlugin = await host.setup.hasPlugin?.(host.setup.folder('user', places), readSettings)
-    if (hasPlugin)
-      checks.push(okCheck(host.title, ['It has the plugin.', host.setup.nextStep?.('user')].join(' ').trim()))
+    if (hasPlugin) checks.push(...(await checkPlugin(host, places)))
     else if (inUse.includes(host)) checks.push(notInstalled(host))
     anyPlugin ||= hasPlugin === true
   }
@@ -64,13 +63,10 @@ async function checkFile(target: SettingsFile, places: Places): Promise<{ checks
       settingsEditor(host).inspect(withoutBom(readExact(file) ?? '')),
     )
     if (commands.length === 0) return { checks: [], commands }
-    const { folder, findProblems } = host.setup
-    const folders = { user: folder('user', places), project: folder('project', places) }
-    const problems = (await findProblems?.({ file, level, places, folders, readSettings })) ?? []
+    const checks = await checkWouldRun(host, { file, level, places })
     const upgrade = `Run \`hardwon init --${level} --host ${host.name}\`.`
     if (missing.length > 0)
-      problems.unshift({ detail: `${file} has no hook for ${missing.join(', ')}.`, remedy: upgrade })
-    const checks = problems.map(({ detail, remedy }) => problemCheck(subject, detail, remedy))
+      checks.unshift(problemCheck(subject, `${file} has no hook for ${missing.join(', ')}.`, upgrade))
     if (isOutdated && missing.length === 0)
       checks.push(warningCheck(subject, `${file} was set up by another version of Hardwon.`, upgrade))
     return { checks: checks.length > 0 ? checks : [okCheck(subject, `Set up in ${file}.`)], commands }
@@ -78,6 +74,21 @@ async function checkFile(target: SettingsFile, places: Places): Promise<{ checks
     const remedy = 'Repair the file, then run `hardwon init`.'
     return { checks: [problemCheck(subject, messageOf(error), remedy)], commands: [] }
   }
+}
+
+async function checkPlugin(host: Host, places: Places): Promise<Check[]> {
+  const problems = await checkWouldRun(host, { level: 'user', places })
+  return problems.length > 0 ? problems : [okCheck(host.title, 'It has the plugin.')]
+}
+
+/** What keeps a host from running the hooks that it has. */
+async function checkWouldRun(
+  { title, setup }: Host,
+  hooks: Pick<InstalledHooks, 'file' | 'level' | 'places'>,
+): Promise<Check[]> {
+  const folders = { user: setup.folder('user', hooks.places), project: setup.folder('project', hooks.places) }
+  const problems = (await setup.findProblems?.({ ...hooks, folders, readSettings })) ?? []
+  return problems.map(({ detail, remedy }) => problemCheck(title, detail, remedy))
 }
 
 /** Starts a hook as a host would. It runs Hardwon's own command, never text from a settings file. */

@@ -11,6 +11,7 @@ bindings = [{ when = "git commit", passed = "make lint" }]
 quote = "Note each branch on the board."
 bindings = [{ when = "git branch", remind = true }]
 `
+const NO_READING = '[[rules]]\nquote = "Keep out."\nbindings = [{ when = { read = "*.txt" } }]\n'
 const env = { PATH: `${process.env.PATH}`, CLAUDE_CODE_SESSION_ID: 's1' }
 const WORKED = { tool_response: { stdout: '' } }
 
@@ -96,10 +97,7 @@ describe('the hooks that Claude Code gets', () => {
     expect(await areChecked(...others, ...elsewhere)).not.toContain(false)
     expect(await send('PreToolUse', bash('git branch a'))).toHaveProperty('hookSpecificOutput')
 
-    write(
-      'my project/.hardwon/rules.toml',
-      '[[rules]]\nquote = "Keep out."\nbindings = [{ when = { read = "*.txt" } }]\n',
-    )
+    write('my project/.hardwon/rules.toml', NO_READING)
     await send('UserPromptSubmit', { prompt: 'Go on.' })
     expect(await areChecked(reading(small))).toEqual([true])
     await work()
@@ -109,6 +107,17 @@ describe('the hooks that Claude Code gets', () => {
     await send('UserPromptSubmit', { prompt: 'From now on, never read `.env` files.' })
     await work()
     expect(await areChecked(reading(small))).toEqual([true])
+  })
+
+  it('check the reads in a checkout that a command has just entered', async () => {
+    const { send, write, project } = await installedUser()
+    const cwd = `${project}/lib`
+    const secret = write('my project/lib/a.txt', 'a')
+    write('my project/lib/.hardwon/rules.toml', NO_READING)
+    write('my project/lib/.git/HEAD', 'ref: refs/heads/main\n')
+    await send('PostToolUse', { ...bash('cd lib'), ...WORKED, cwd })
+    const answer = await send('PreToolUse', { tool_name: 'Read', tool_input: { file_path: secret }, cwd })
+    expect(answer).toHaveProperty('hookSpecificOutput.permissionDecision', 'deny')
   })
 
   it('start Node for a batch only if it has a call that was rejected or refused', async () => {
@@ -133,12 +142,16 @@ describe('the hooks that Claude Code gets', () => {
 })
 
 it("leaves a call to the hooks of init where a plugin has them too, but not to a teammate's", async () => {
-  const { run, event, teach, write, read } = hookUser()
+  const { run, event, teach, write, read, project } = hookUser()
   await teach()
-  const check = async (id) =>
-    (await run(['hook', 'claude-code', '--plugin'], { input: event('PreToolUse', bash(`frob ${id}`, id)) })).stdout
+  const check = async (id, CLAUDE_PROJECT_DIR = project) => {
+    const input = event('PreToolUse', { ...bash(`frob ${id}`, id), session_id: id })
+    return (await run(['hook', 'claude-code', '--plugin'], { input, env: { CLAUDE_PROJECT_DIR } })).stdout
+  }
   await run(['init', '--yes', '--project', '--host', 'claude-code'])
   expect(await check('a')).toBe('{}\n')
+  // Started in a folder below, Claude Code does not read the project's settings.
+  expect(await check('below', `${project}/lib`)).toContain('deny')
   const settings = read('my project/.claude/settings.json') ?? ''
   await run(['uninstall'])
   write('my project/.claude/settings.json', settings)

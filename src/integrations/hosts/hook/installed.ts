@@ -10,7 +10,8 @@ import { isOwnCommand, LAUNCHER_FOLDER, LEVELS } from '../host-settings.js'
 export function isInstalledIn({ setup }: Host, cwd = process.cwd()): boolean {
   const home = homedir()
   if (!existsSync(join(home, LAUNCHER_FOLDER, 'launch'))) return false
-  const places = { home, project: findRepository(cwd)?.root ?? cwd, env: process.env }
+  const startedIn = setup.projectVariable && process.env[setup.projectVariable]
+  const places = { home, project: startedIn || (findRepository(cwd)?.root ?? cwd), env: process.env }
   return LEVELS.some((level) =>
     isOwnCommand(orUndefined(() => readFileSync(join(setup.folder(level, places), setup.file), 'utf8'))),
   )

@@ -140,4 +140,18 @@ describe('doctor', () => {
     expect(code).toBe(1)
     expect(stdout).toMatch(/switched off.*disableAllHooks.*untrusted.*\/hooks.*does not trust this folder/s)
   })
+
+  it("finds what keeps a host from running a plugin's hooks", async () => {
+    const { write, json } = hookUser()
+    const config = '[plugins."hardwon@hardwon"]\nenabled = true\n'
+    write('.codex/config.toml', config)
+    expect(JSON.stringify(await json('doctor'))).toMatch(/"ok":false.*untrusted/)
+    write(
+      '.codex/config.toml',
+      `${config}[hooks.state."hardwon@hardwon:hooks/codex.json:stop:0:0"]\ntrusted_hash = "a"\n`,
+    )
+    expect(await json('doctor')).toMatchObject({ ok: true })
+    write(CLAUDE, '{ "enabledPlugins": { "hardwon@hardwon": true }, "disableAllHooks": true }')
+    expect(JSON.stringify(await json('doctor'))).toMatch(/"ok":false.*switched off/)
+  })
 })
