@@ -1,4 +1,5 @@
 import { once } from 'node:events'
+import { connect } from 'node:net'
 import { join } from 'node:path'
 import { expect, it, onTestFinished, vi } from 'vitest'
 import { cliUser } from '../../test/support/cli.js'
@@ -57,6 +58,27 @@ it('goes on serving when the reader of its log has gone', async () => {
   const { owner, child } = await spawnServer(['--store', ':memory:', '--port', '0'])
   child.stderr.destroy()
   for (const _ of [1, 2, 3]) await owner.get('/v1/status')
+})
+
+it('serves and stops though nobody reads its log', async () => {
+  const { url, owner, child, exited } = await spawnServer(['--store', ':memory:', '--port', '0'])
+  child.stderr.pause()
+  const request = 'GET /none HTTP/1.1\r\nHost: localhost\r\n'
+  const socket = connect(Number(new URL(url).port), '127.0.0.1').resume()
+  socket.write(`${`${request}\r\n`.repeat(2500)}${request}Connection: close\r\n\r\n`)
+  await once(socket, 'close')
+  await owner.get('/v1/status')
+  child.kill('SIGTERM')
+  expect(await exited).toEqual([0, null])
+})
+
+it('drops lines while too much of the log is unread, and then says how many', () => {
+  const [logged, log] = [captureLog(), new Log('warn')]
+  const unread = vi.spyOn(process.stderr, 'writableLength', 'get').mockReturnValue(2 ** 21)
+  for (const message of ['a', 'b']) log.warn(message)
+  unread.mockRestore()
+  for (const message of ['c', 'd']) log.warn(message)
+  expect(logged()).toMatchObject([{ level: 'warn', event: 'dropped', lines: 2 }, { message: 'c' }, { message: 'd' }])
 })
 
 it('logs no requests in a program, unless it is asked to', async () => {

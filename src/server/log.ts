@@ -21,12 +21,17 @@ export interface RequestEntry {
   role?: string
 }
 
+/** Node queues without limit what the reader of a pipe has not taken. */
+const MAX_UNREAD_CHARS = 1024 * 1024
 const MAX_MESSAGE_CHARS = 1000
 const MAX_FRAMES = 10
 /** Parsers and databases put the value that they refuse in quotes. */
 const QUOTED = /(?<!\w)["'].*/s
 
 export class Log {
+  /** How many lines have been left out since the last that was written. */
+  private dropped = 0
+
   constructor(private readonly level: LogLevel) {
     if (!LEVELS.includes(level)) throw new InputError('The log level is info, warn or error.')
   }
@@ -49,8 +54,18 @@ export class Log {
 
   private write(level: LogLevel, event: string, fields?: object): void {
     if (LEVELS.indexOf(level) < LEVELS.indexOf(this.level)) return
-    console.error(JSON.stringify({ time: new Date().toISOString(), level, event, ...fields }))
+    if (process.stderr.writableLength > MAX_UNREAD_CHARS) {
+      this.dropped++
+      return
+    }
+    if (this.dropped > 0) print('warn', 'dropped', { lines: this.dropped })
+    this.dropped = 0
+    print(level, event, fields)
   }
+}
+
+function print(level: LogLevel, event: string, fields?: object): void {
+  console.error(JSON.stringify({ time: new Date().toISOString(), level, event, ...fields }))
 }
 
 /** Only Hardwon's own messages are given, up to their first quotation. Any other may repeat a value, so its stack stands for it. */

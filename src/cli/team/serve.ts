@@ -18,6 +18,9 @@ interface ServeFlags {
   logLevel?: ServeOptions['logLevel']
 }
 
+/** How long a server that has stopped waits for the rest of its log to be read. */
+const LOG_GRACE_MS = 1000
+
 export function registerServe(program: Command): void {
   program
     .command('serve')
@@ -61,6 +64,8 @@ export async function untilStopped(server: Server, attached = false): Promise<vo
     if (attached) process.stdin.on('end', stop).on('error', stop).resume()
   })
   await server.close()
+  // A write that nobody reads would keep the process alive for ever.
+  if (process.stderr.writableLength > 0) setTimeout(() => process.exit(), LOG_GRACE_MS).unref()
 }
 
 function announcement({ url, token }: Server): string {
