@@ -1,4 +1,5 @@
 import { CODES, QueryError, type Settings } from '../database.js'
+import { verbOf } from '../verb.js'
 
 // What a statement could do to its session: change the settings that it was given, or leave something behind.
 // PostgreSQL lets any role change a custom setting, even back again within one statement, so the text is screened.
@@ -40,6 +41,16 @@ export function refuseEscape(sql: string, verb: string): void {
       'If that word is only data, pass it as a parameter.',
   )
 }
+
+/** Whether a statement could be `SELECT INTO`, or `CREATE TABLE AS` under `EXPLAIN ANALYZE`. */
+export function mayCreateTable(sql: string): boolean {
+  return /(?:into|create)\b/i.test(sql) && !/^(?:insert|update|delete|merge)$/.test(verbOf(sql, 'postgres'))
+}
+
+/** Fails if the transaction has made a table that would outlast its session, which it then holds this lock on. */
+export const VERIFY_NO_NEW_TABLE = `SELECT 1 / (count(*) = 0)::int
+  FROM pg_catalog.pg_locks JOIN pg_catalog.pg_class ON oid = relation
+  WHERE pid = pg_catalog.pg_backend_pid() AND mode = 'AccessExclusiveLock' AND relpersistence <> 't'`
 
 const APPLIED = 'hardwon.settings'
 const EACH_SETTING =

@@ -4,7 +4,7 @@ import type { Rows } from '../rows.js'
 import { LOCK_TIMEOUT_SHARE } from '../timeouts.js'
 import { type Backend, backendInTransaction, IDENTITY, tagged } from './backend.js'
 import { type Command, exchange } from './exchange.js'
-import { RESET_SESSION, settingsCommands } from './session-state.js'
+import { mayCreateTable, RESET_SESSION, settingsCommands, VERIFY_NO_NEW_TABLE } from './session-state.js'
 
 // What is sent for one statement: its transaction, its settings and the statement itself, in one round trip.
 
@@ -74,16 +74,24 @@ const REQUIRE_NO_WRITE: Command = {
   },
 }
 
-function aroundSettings({ settings = {} }: SqlStatement): [before: Command[], after: Command[]] {
+function aroundSettings({ sql, settings = {} }: SqlStatement): [before: Command[], after: Command[]] {
   if (Object.keys(settings).length === 0) return [[], []]
   const { apply, verify, values } = settingsCommands(settings)
   const notApplied: Command['explain'] = ({ code, message }) =>
     new QueryError(code, `The application's settings could not be applied: ${message}`, false)
-  const changed: Command['explain'] = ({ code }) =>
+  const after: Command[] = [{ text: verify, values, explain: undone("changed one of the application's settings") }]
+  // A copy of a tenant's rows would have no policy, so every tenant could read it.
+  if (mayCreateTable(sql))
+    after.push({ text: VERIFY_NO_NEW_TABLE, explain: undone("made a table under the application's settings") })
+  return [[{ text: apply, values, explain: notApplied }], after]
+}
+
+/** Explains a check that fails its transaction by dividing by zero. */
+function undone(deed: string): Command['explain'] {
+  return ({ code }) =>
     code === DIVISION_BY_ZERO
-      ? new QueryError(CODES.unsupported, "The statement changed one of the application's settings, so it was undone.")
+      ? new QueryError(CODES.unsupported, `The statement ${deed}, so it was undone.`)
       : undefined
-  return [[{ text: apply, values, explain: notApplied }], [{ text: verify, values, explain: changed }]]
 }
 
 /** The calls that set `deadlock_timeout < lock_timeout < statement_timeout`, and the formats that values are read in. */

@@ -130,6 +130,16 @@ describe.skipIf(!hasPostgres)('the gateway in an application', () => {
       ])
     })
 
+    it("lets no query copy a tenant's rows to a new table, which would have no policy", async () => {
+      const { appUrl, value } = await shop('GRANT CREATE ON SCHEMA public TO app')
+      const gateway = await gatewayTo(poolOf(appUrl), { write: true, ...NORTH })
+      for (const sql of ['SELECT * INTO copy FROM orders', 'EXPLAIN ANALYZE CREATE TABLE copy AS TABLE orders'])
+        expect((await gateway.query(sql)).error?.code, sql).toBe('0A000')
+      expect(await value("SELECT to_regclass('copy')")).toBeNull()
+      const insert = "WITH new AS (INSERT INTO orders (ref) VALUES ('create') RETURNING ref) TABLE new"
+      expect((await gateway.query(insert)).rows).toEqual([{ ref: 'create' }])
+    })
+
     it('runs nothing if they cannot be used, and blames no statement', async () => {
       const { url } = await shop()
       const memory = await openMemory({ scope: undefined })
