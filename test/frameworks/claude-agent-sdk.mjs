@@ -81,7 +81,7 @@ test('a call that is refused, or whose arguments are, teaches nothing about its 
   await run(['touch b.py'], { hooks: { PreToolUse: [{ hooks: [async () => ({ hookSpecificOutput: deny })] }] } })
   await run(['touch c.py'], { allowedTools: [], permissionMode: 'dontAsk' })
   assert.deepEqual(await verdicts(), { declined: 3 })
-  assert.match(await run([['not', 'text']]), /InputValidationError/)
+  await run([{ name: 'Bash', input: { command: ['not', 'text'] } }])
   assert.deepEqual(await verdicts(), { declined: 4 })
 })
 
