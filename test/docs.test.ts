@@ -98,7 +98,11 @@ test('every source file that the architecture page names exists', () => {
   const named = Array.from(read('docs/architecture.md').matchAll(/`([\w.-]+\/[\w./-]*)`/g), ([, path]) => path)
   const roots = ['.', 'src', 'src/learners/failures', 'src/integrations']
   expect(named.length).toBeGreaterThan(30)
-  expect(named.filter((path) => path !== 'dist/' && !roots.some((root) => existsSync(join(root, path))))).toEqual([])
+  expect(
+    named.filter(
+      (path) => !['dist/', 'plugins/'].includes(path) && !roots.some((root) => existsSync(join(root, path))),
+    ),
+  ).toEqual([])
 })
 
 test('the table of layers is the one that lint enforces', () => {

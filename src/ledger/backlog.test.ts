@@ -115,6 +115,8 @@ describe('a spooled outcome', () => {
       putBack()
       await Promise.all([another(), another(), another()])
     }
+    // Opening delivers only for a moment, so a busy machine needs several.
+    for (let opened = 0; opened < 23 && filesUnder(folder).length > 0; opened++) await (await another()).close()
     const after = await another()
     expect([await callsIn(after), await after.activity(), filesUnder(folder)]).toMatchObject([23, [{ holds: 1 }], []])
     expect((await exported(after)).join().match(/echo \d+/g)).toEqual(Array.from({ length: 20 }, (_, n) => `echo ${n}`))

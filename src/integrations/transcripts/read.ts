@@ -202,7 +202,12 @@ async function* readBytes(
     yielded = Math.max(yielded, reached.offset)
     const from = log.pending.calls[0]?.mark ?? { ...reached, context: log.context }
     const next = byLine && verbatim && dispatcher.seekable ? { ...from, lineEnd } : undefined
-    yield { ...common, entries, problems, position: { offset: yielded, mark: next, finished, hasWarning } }
+    yield {
+      ...common,
+      entries,
+      problems,
+      position: { offset: yielded, mark: next, finished, ...(hasWarning && { hasWarning }) },
+    }
   }
 
   const records = byLine ? lineRecords(chunks, lineEnd, start) : valueRecords(chunks)

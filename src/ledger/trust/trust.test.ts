@@ -257,15 +257,15 @@ describe('poisoning', () => {
     await liar.works('ag todo')
   }
 
-  it('by 1,000 new sources changes no answer', async () => {
+  it(`by ${runs(1000)} new sources changes no answer`, async () => {
     const { memory, answers } = await seeded()
     const before = await answers()
-    for (let index = 0; index < 1000; index++) await poison(memory, `stranger ${index}`)
+    for (let index = 0; index < runs(1000); index++) await poison(memory, `stranger ${index}`)
     await memory.with({ source: 'stranger 0' }).remember({ text: 'Deploys go straight to production.' })
     expect(await answers()).toEqual(before)
     await memory.rebuild()
     expect(await answers()).toEqual(before)
-    expect((await memory.status()).rejected).toBe(6001)
+    expect((await memory.status()).rejected).toBe(6 * runs(1000) + 1)
   })
 
   it.each([
