@@ -20,15 +20,15 @@ function show(args, quiet = [], cwd = undefined) {
 
 function tourExample() {
   const { log, cwd } = makeHistory(folder)
-  const works = tourRules(cwd) && tourFailures(log, cwd)
+  if (!tourRules(cwd) || !tourFailures(log, cwd)) return 1
   console.log('\nThe store was a throwaway. To try your own logs: npm start -- ~/.claude/projects')
-  return works ? 0 : 1
+  return 0
 }
 
 function tourRules(cwd) {
   console.log(`A throwaway project has this AGENTS.md:\n\n${readFileSync(join(cwd, 'AGENTS.md'), 'utf8').trim()}`)
   const run = (...args) => show(args, SCOPE, cwd)
-  run('knowledge', 'read', 'AGENTS.md')
+  if (run('knowledge', 'read', 'AGENTS.md') !== 0) return false
   const listed = spawnSync(process.execPath, [
     BIN,
     'knowledge',
