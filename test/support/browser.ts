@@ -8,6 +8,7 @@ import axe from 'axe-core'
 import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core'
 import { expect, onTestFinished } from 'vitest'
 import { built } from './cli.js'
+import { onPostgres } from './memory.js'
 import { findProgram, shouldRun } from './server.js'
 
 const executablePath = findProgram('chromium', 'HARDWON_CHROMIUM_BIN', [])
@@ -57,8 +58,9 @@ export async function openTab(browser: Browser, options: BrowserContextOptions =
   return context.newPage()
 }
 
-/** Checks the page as it stands against all of axe's rules, and its contrast in the dark too. */
+/** Checks the page as it stands against all of axe's rules, and its contrast in the dark too. One store is enough. */
 export async function expectAccessible(page: Page) {
+  if (onPostgres) return
   await page.locator('.loading, [aria-busy=true]').first().waitFor({ state: 'detached' })
   if (await page.evaluate('!window.axe')) await page.evaluate(axe.source)
   for (const [colorScheme, runOnly] of [['dark', ['color-contrast', 'link-in-text-block']], ['light']] as const) {
