@@ -6,7 +6,7 @@ export { type Replayed, type ReplayOptions, replay } from './evaluation/replay.j
 export type { ActionPattern, Binding } from './events/bindings.js'
 export type { Call, Result } from './events/call.js'
 export type { Role } from './events/control-events.js'
-export { AccessError, InputError, NotFoundError, StoreError } from './events/errors.js'
+export { AccessError, ConflictError, InputError, NotFoundError, StoreError } from './events/errors.js'
 export type { Evidence, Fact, Knowledge, Lesson, Procedure } from './events/knowledge-items.js'
 export type { Viewpoint } from './events/scope.js'
 export type { Turn } from './events/turn.js'

@@ -6,6 +6,9 @@ export class InputError extends Error {
 /** An id or a name stands for nothing within reach. */
 export class NotFoundError extends InputError {}
 
+/** Someone has changed it since the caller looked. */
+export class ConflictError extends InputError {}
+
 /** The caller's role or scopes do not allow it, or a server refused its token. */
 export class AccessError extends InputError {}
 

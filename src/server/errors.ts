@@ -1,4 +1,4 @@
-import { AccessError, InputError, messageOf, NotFoundError, StoreError } from '../events/errors.js'
+import { AccessError, ConflictError, InputError, messageOf, NotFoundError, StoreError } from '../events/errors.js'
 
 export const HTTP_ERRORS = {
   bad_request: { status: 400, meaning: 'The input cannot be used. Nothing was changed.' },
@@ -9,6 +9,7 @@ export const HTTP_ERRORS = {
   },
   not_found: { status: 404, meaning: 'Nothing within reach has that id or name.' },
   method_not_allowed: { status: 405, meaning: 'The route takes another method.' },
+  conflict: { status: 409, meaning: 'The item is no longer at the version that was given. Nothing was changed.' },
   too_large: { status: 413, meaning: 'The body is over the limit.' },
   rate_limited: { status: 429, meaning: 'The token has made too many requests. See Retry-After.' },
   internal: { status: 500, meaning: 'A fault in the server.' },
@@ -46,6 +47,7 @@ export function toHttpError(error: unknown, isAdministrator: boolean): HttpError
   if (error instanceof HttpError) return error
   if (error instanceof AccessError) return new HttpError('forbidden', error.message)
   if (error instanceof NotFoundError) return new HttpError('not_found', error.message)
+  if (error instanceof ConflictError) return new HttpError('conflict', error.message)
   if (error instanceof InputError) return new HttpError('bad_request', error.message)
   if (!(error instanceof StoreError))
     return new HttpError('internal', isAdministrator ? messageOf(error) : 'The server failed. Its log has the cause.')

@@ -49,7 +49,13 @@ export function renderItems(items: readonly KnownItem[]): string {
 /** One line an item. */
 export function renderKnowledgeTable(items: readonly KnownItem[]): string {
   const marks = (item: KnownItem): string =>
-    [item.conflicts && 'conflict', item.untrusted && 'untrusted', effectOf(item)].filter(Boolean).join(', ')
+    [
+      item.conflicts && ['candidate', 'active'].includes(item.status) && 'conflict',
+      item.untrusted && 'untrusted',
+      effectOf(item),
+    ]
+      .filter(Boolean)
+      .join(', ')
   const varies = (field: 'scope' | 'status'): boolean => items.some((item) => item[field] !== items[0]?.[field])
   return table(items, [
     { title: 'id', cell: ({ id }) => id, paint: dim },
@@ -131,7 +137,10 @@ function detailsOf(item: KnownItem): Field[] {
     ['consequence', lesson?.consequence && plain(lesson.consequence)],
     ...describeItem(item).map((sentence): Field => ['does', plain(sentence) + (strict ? yellow(' (strict)') : '')]),
     ...conflicts.map(
-      ({ id, text, newer }): Field => [newer ? 'contradicts' : 'supersedes', `${yellow(plain(text))} ${dim(id)}`],
+      ({ id, text, newer }): Field => [
+        newer || item.status !== 'candidate' ? 'contradicts' : 'supersedes',
+        `${yellow(plain(text))} ${dim(id)}`,
+      ],
     ),
     ['kept in', item.inRulesFile && `${RULES_FILE}, which decides what is held`],
     ['source', source !== 'local' && plain(source) + (untrusted ? yellow(' (not trusted)') : '')],
@@ -148,9 +157,10 @@ function placeOf({ at, file, line, session, goneAt }: Evidence): string {
   )
 }
 
-function decisionOf({ action, at, by, edit, undoneAt }: Decision): string {
+function decisionOf({ action, at, source, by, edit, undoneAt, undoneBy }: Decision): string {
   const other = by && `${action === 'supersede' ? 'by' : 'with'} ${by}`
   const parts = [DECISIONS[action], other, edit && `(${Object.keys(edit).join(', ')})`]
   const what = edit?.inRulesFile ? `added to ${RULES_FILE}` : parts.filter(Boolean).join(' ')
-  return `${dim(time(at))}  ${what}${undoneAt ? `, undone ${time(undoneAt)}` : ''}`
+  const undone = undoneAt ? `, undone ${time(undoneAt)}${undoneBy ? ` by ${plain(undoneBy)}` : ''}` : ''
+  return [dim(time(at)), source && plain(source), what + undone].filter(Boolean).join('  ')
 }

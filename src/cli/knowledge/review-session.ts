@@ -44,7 +44,7 @@ export async function reviewInteractively(memory: Memory, queue: readonly KnownI
 class ReviewSession {
   private at = 0
   /** This session's reviews, for `undo`. */
-  private readonly decisions: { at: number; action: ReviewAction; restoreFile?(): void }[] = []
+  private readonly decisions: { at: number; action: ReviewAction; version: string; restoreFile?(): void }[] = []
 
   constructor(
     private readonly memory: Memory,
@@ -98,14 +98,14 @@ class ReviewSession {
   private async handleKey(key: string, item: KnownItem | undefined): Promise<void> {
     if (key === 'u') return this.undo()
     if (!item || key === 'n') this.at++
-    else if (key === 'p') await this.decide('promote', {})
+    else if (key === 'p') await this.decide(item, 'promote', {})
     else if (key === 'a') await this.accept(item)
-    else if (key === 'k') await this.decide('promote', { supersedes: [] })
-    else if (key === 'r') await this.decide('reject', {})
-    else if (key === 't') await this.decide('edit', { strict: !item.strict })
-    else if (key === 'e') await this.decide('edit', await askWording(this.terminal, item))
-    else if (key === 'b') await this.decide('edit', await askBindings(this.terminal, item))
-    else await this.decide('supersede', await this.askSuperseded(item))
+    else if (key === 'k') await this.decide(item, 'promote', { supersedes: [] })
+    else if (key === 'r') await this.decide(item, 'reject', {})
+    else if (key === 't') await this.decide(item, 'edit', { strict: !item.strict })
+    else if (key === 'e') await this.decide(item, 'edit', await askWording(this.terminal, item))
+    else if (key === 'b') await this.decide(item, 'edit', await askBindings(this.terminal, item))
+    else await this.decide(item, 'supersede', await this.askSuperseded(item))
   }
 
   private async askSuperseded({ conflicts = [], scope, text }: KnownItem): Promise<ReviewOptions | undefined> {
@@ -116,35 +116,35 @@ class ReviewSession {
     return ids ? { supersedes: ids } : undefined
   }
 
-  private async decide(action: ReviewAction, options: ReviewOptions | undefined): Promise<void> {
+  private async decide(item: KnownItem, action: ReviewAction, options: ReviewOptions | undefined): Promise<void> {
     if (!options) return
-    const { status } = await this.review(action, options)
-    this.decisions.push({ at: this.at, action })
+    const { status, version } = await this.review(this.at, action, { ...options, version: item.version })
+    this.decisions.push({ at: this.at, action, version })
     if (action !== 'edit') this.terminal.show(status === 'active' ? green('Promoted.') : red('Rejected.'))
   }
 
-  private async accept({ id }: KnownItem): Promise<void> {
+  private async accept({ id, version }: KnownItem): Promise<void> {
     const { acceptForProject } = await import('./accept.js')
-    const { file, restoreFile } = await acceptForProject(this.memory, [id])
-    this.decisions.push({ at: this.at, action: 'promote', restoreFile })
+    const { file, items, restoreFile } = await acceptForProject(this.memory, [id], { version })
+    for (const { version } of items) this.decisions.push({ at: this.at, action: 'promote', version, restoreFile })
     this.terminal.show(green(`Promoted, and added to ${plain(file)}.`))
   }
 
   private async undo(): Promise<void> {
     const last = this.decisions.pop()
     if (!last) throw new InputError('There is nothing to undo.')
-    this.at = last.at
-    await this.review('undo', {})
+    const { version } = await this.review(last.at, 'undo', { version: last.version })
     if (last.restoreFile) {
       // Accepting is two reviews: the promotion, and the mark that the file has the rule.
-      await this.review('undo', {})
       last.restoreFile()
+      await this.review(last.at, 'undo', { version })
     }
+    this.at = last.at
     this.terminal.show('Undone.')
   }
 
-  private review(action: ReviewAction, options: ReviewOptions): Promise<KnownItem> {
-    const { id, scope } = this.queue[this.at] as KnownItem
+  private review(at: number, action: ReviewAction, options: ReviewOptions): Promise<KnownItem> {
+    const { id, scope } = this.queue[at] as KnownItem
     return this.memory.with({ scope }).review(id, action, options)
   }
 }

@@ -17,6 +17,7 @@ import {
   newEvidence,
   saveRecord,
   statusDecision,
+  withoutReview,
 } from './items.js'
 import { foldCallInRuns, foldRun } from './runs.js'
 import { foldWording } from './wordings/fold.js'
@@ -109,7 +110,7 @@ function restated(known: ItemRecord, { item, lessons = [], at, seq, source, revi
     ...known,
     item: kept,
     lessons: [...new Set([...known.lessons, ...lessons])],
-    history: isRevived ? [...known.history, { action: 'restate', event: seq, at }] : known.history,
+    history: isRevived ? [...known.history, { action: 'restate', event: seq, at, source }] : known.history,
     at: at > known.at ? at : known.at,
   }
   if (kept.kind === 'lesson' && item.kind === 'lesson' && item.procedure) kept.procedure = item.procedure
@@ -130,22 +131,21 @@ function restated(known: ItemRecord, { item, lessons = [], at, seq, source, revi
 
 /** A review of an item that was masked or forgotten changes nothing, not even the items that it superseded. */
 async function foldReview(data: ScopeStore, event: LedgerEvent<ReviewEvent>): Promise<void> {
-  const { id, action, at, edit, lessons = [], supersedes = [] } = event
+  const { id, action, at, source, edit, lessons = [], supersedes = [] } = event
   const reviewed = await data.knowledge.get<ItemRecord>(id)
   if (!reviewed) return
   if (action === 'undo') return foldUndo(data, event)
   const add = (record: ItemRecord, decision: Omit<Decision, 'event' | 'at'>): Promise<void> =>
-    saveRecord(data, { ...record, history: [...record.history, { ...decision, event: event.seq, at }] }, record)
+    saveRecord(data, { ...record, history: [...record.history, { ...decision, event: event.seq, at, source }] }, record)
   await add(reviewed, { action, edit })
   for (const lesson of await data.knowledge.getAll<ItemRecord>(lessons)) await add(lesson, { action, by: id })
   for (const old of await data.knowledge.getAll<ItemRecord>(supersedes)) await add(old, { action: 'supersede', by: id })
 }
 
-async function foldUndo(data: ScopeStore, { undoes = 0, at }: LedgerEvent<ReviewEvent>): Promise<void> {
+async function foldUndo(data: ScopeStore, { undoes = 0, at, source }: LedgerEvent<ReviewEvent>): Promise<void> {
   const review = await data.events.get(undoes)
   if (review?.type !== 'review') return
   const { id, lessons = [], supersedes = [] } = review
-  const undo = (each: Decision): Decision => (each.event === undoes ? { ...each, undoneAt: each.undoneAt ?? at } : each)
   for (const record of await data.knowledge.getAll<ItemRecord>([...new Set([id, ...lessons, ...supersedes])]))
-    await saveRecord(data, { ...record, history: record.history.map(undo) }, record)
+    await saveRecord(data, withoutReview(record, { event: undoes, at, source }), record)
 }

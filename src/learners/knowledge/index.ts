@@ -27,9 +27,12 @@ export interface KnowledgeMethods {
   remember(input: RememberInput): Promise<KnownItem>
   /** As `remember`, but never active without a review. */
   propose(input: ProposeInput): Promise<KnownItem>
-  /** The owner's decision on an item. Promoting supersedes the older items that it contradicts. */
+  /**
+   * The owner's decision on an item. Promoting supersedes the older items that it contradicts.
+   * @throws ConflictError if the item is no longer at `options.version`.
+   */
   review(id: string, action: ReviewAction, options?: ReviewOptions): Promise<KnownItem>
-  /** Lists items, by falling confidence. Candidates come with their conflicts. */
+  /** Lists items, by falling confidence. Those that can be promoted, or were edited, come with their conflicts. */
   knowledge(query?: KnowledgeQuery): Promise<KnownItem[]>
   /** The conversation around an item's quotes, and the recent calls that it would hold. */
   background(id: string): Promise<Background>

@@ -1,11 +1,12 @@
 import { bindingKeys } from '../../calls/bindings/keys.js'
 import { digest } from '../../events/digest.js'
 import type { CandidateEvent, Edit } from '../../events/knowledge-events.js'
-import type { Evidence, ItemStatus, Knowledge, Lesson } from '../../events/knowledge-items.js'
+import type { Evidence, Fact, ItemStatus, Knowledge, Lesson, Procedure } from '../../events/knowledge-items.js'
 import type { Collection } from '../../store/tables/documents.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import { indexTerms } from './recall/terms.js'
 import { isUnwritten } from './sources.js'
+import { versionOf, versionShowing } from './version.js'
 
 /** One entry in an item's history. */
 export interface Decision {
@@ -14,10 +15,13 @@ export interface Decision {
   /** The `seq` of the event. */
   event: number
   at: string
+  /** Who made it. An agent is told only its own name. */
+  source?: string
   /** The item that was reviewed, if this decision followed from the review of another. */
   by?: string
   edit?: Edit
   undoneAt?: string
+  undoneBy?: string
 }
 
 /** The stored form of an item. Its status and wording are computed from its history, so any review can be undone. */
@@ -43,7 +47,7 @@ export interface ItemRecord {
   groupId?: string
 }
 
-/** An item that a candidate seems to contradict. It is active, unless one of the two reports a change. */
+/** An item that another seems to contradict, or was replaced by. It is active, unless one of the two reports a change. */
 export interface Conflict {
   id: string
   text: string
@@ -51,25 +55,35 @@ export interface Conflict {
   newer?: boolean
 }
 
-/** An item as a memory returns it: with its edits applied, its status and its origin. */
-export type KnownItem = Knowledge & {
-  scope: string
-  /** Who proposed it. */
-  source: string
-  /** When it was last said. */
-  at: string
-  /** Its source was below the trust threshold. */
-  untrusted?: boolean
-  /** The owner has reworded it. */
-  edited?: boolean
-  /** Repeating a call that it holds does not let the call through. */
-  strict?: boolean
-  /** Its entry in the project's rules file holds calls, and its own bindings do not. */
-  inRulesFile?: boolean
-  supersededBy?: string
-  /** Set for a candidate in a listing or an explanation. */
-  conflicts?: Conflict[]
+interface Versioned {
+  /** Stands for the item as it is shown here. `review` takes it, and refuses if the item has changed since. */
+  version: string
 }
+
+interface KnownProcedure extends Procedure {
+  lessons: (Lesson & Versioned)[]
+}
+
+/** An item as a memory returns it: with its edits applied, its status and its origin. */
+export type KnownItem = (Lesson | Fact | KnownProcedure) &
+  Versioned & {
+    scope: string
+    /** Who proposed it. */
+    source: string
+    /** When it was last said. */
+    at: string
+    /** Its source was below the trust threshold. */
+    untrusted?: boolean
+    /** The owner has reworded it. */
+    edited?: boolean
+    /** Repeating a call that it holds does not let the call through. */
+    strict?: boolean
+    /** Its entry in the project's rules file holds calls, and its own bindings do not. */
+    inRulesFile?: boolean
+    supersededBy?: string
+    /** Set in a listing, an explanation or a review's answer, for an item that can be promoted or has been edited. */
+    conflicts?: Conflict[]
+  }
 
 const STATUS_AFTER = { promote: 'active', reject: 'rejected', supersede: 'superseded', restate: 'candidate' } as const
 /** A record keeps an item's first quotes. The ledger has the rest. */
@@ -83,7 +97,8 @@ export function currentItem(record: ItemRecord, scope: string): KnownItem {
   const { item, source, at, untrusted } = record
   const edits: Edit = Object.assign({}, ...decisionsInForce(record).map(({ edit }) => edit))
   const status = itemStatus(record)
-  const known: KnownItem = { ...item, ...edits, status, scope, source, at }
+  const version = versionOf(item, reviewsInForce(record))
+  const known = { ...item, ...edits, status, version, scope, source, at } as KnownItem
   if (untrusted) known.untrusted = true
   if (isReworded(record)) known.edited = true
   if (status === 'superseded') known.supersededBy = statusDecision(record)?.by
@@ -103,6 +118,11 @@ function isReworded(record: ItemRecord): boolean {
   return text !== undefined && text !== record.item.text
 }
 
+/** Whether a reviewer has given an item words or bindings. */
+export function isRewritten(record: ItemRecord): boolean {
+  return decisionsInForce(record).some(({ edit }) => edit?.text !== undefined || edit?.bindings !== undefined)
+}
+
 /** Whether a newer version of the rules finds other bindings in an item's words, and the owner has chosen none. */
 export function hasNewBindings(known: ItemRecord, { id, extractor, bindings }: Knowledge): boolean {
   const old = known.item
@@ -119,6 +139,23 @@ export function statusDecision(record: ItemRecord): Decision | undefined {
 /** The decisions that have not been undone. */
 export function decisionsInForce({ history }: ItemRecord): Decision[] {
   return history.filter(({ undoneAt }) => undoneAt === undefined)
+}
+
+/** The decisions in force that reviewers made. */
+export function reviewsInForce(record: ItemRecord): Decision[] {
+  return decisionsInForce(record).filter(({ action }) => action !== 'restate')
+}
+
+/** The record once `source` has undone the review `event`. A restatement that only lifted that review goes with it. */
+export function withoutReview(
+  record: ItemRecord,
+  { event, at, source }: Pick<Decision, 'event' | 'at' | 'source'>,
+): ItemRecord {
+  const statuses = decisionsInForce(record).filter(({ action }) => action !== 'edit')
+  const revival = statuses.find(({ action }, place) => action === 'restate' && statuses[place - 1]?.event === event)
+  const isUndone = (each: Decision): boolean => each === revival || (each.event === event && !each.undoneAt)
+  const history = record.history.map((each) => (isUndone(each) ? { ...each, undoneAt: at, undoneBy: source } : each))
+  return { ...record, history }
 }
 
 /** The evidence that a record lacks. Lines of a file move, so a quote from a file is compared by its words alone. */
@@ -185,7 +222,8 @@ export async function loadWithLessons(data: ScopeStore, record: ItemRecord): Pro
   const lessons = (await data.knowledge.getAll<ItemRecord>(record.lessons))
     .map((lesson) => currentItem(lesson, data.scope))
     .filter(({ status }) => status === 'active' || (status === 'candidate' && item.status !== 'active'))
-  return { ...item, lessons: lessons as Lesson[] }
+  const waiting = lessons.filter(({ status }) => status === 'candidate')
+  return { ...item, lessons: lessons as KnownProcedure['lessons'], version: versionShowing(item.version, waiting) }
 }
 
 /** Stores a record in place of `previous`. Only an active item can be recalled or hold a call, so only it is indexed. */

@@ -12,10 +12,12 @@ import {
   type Decision,
   decisionsInForce,
   type ItemRecord,
+  isRewritten,
   type KnownItem,
   loadWithLessons,
 } from './items.js'
 import { findConflicts } from './review/conflicts.js'
+import { versionShowing } from './version.js'
 
 export interface KnowledgeQuery {
   status?: ItemStatus
@@ -67,10 +69,12 @@ function isVisible(record: ItemRecord, sees: Visibility): boolean {
   return wasPromoted || sees({ source: record.source, session: record.item.evidence[0]?.session })
 }
 
-async function withConflicts(data: ScopeStore, record: ItemRecord): Promise<KnownItem> {
+/** An item as a reviewer is shown it. An active one was compared with the others when it was promoted, unless edited. */
+export async function withConflicts(data: ScopeStore, record: ItemRecord): Promise<KnownItem> {
   const item = await loadWithLessons(data, record)
-  const conflicts = item.status === 'candidate' ? await findConflicts(data, record) : []
-  return conflicts.length > 0 ? { ...item, conflicts } : item
+  const mayConflict = item.status === 'active' ? isRewritten(record) : item.status !== 'ended'
+  const conflicts = mayConflict ? await findConflicts(data, record) : []
+  return conflicts.length > 0 ? { ...item, conflicts, version: versionShowing(item.version, conflicts) } : item
 }
 
 export async function explainKnowledge(
@@ -80,7 +84,16 @@ export async function explainKnowledge(
 ): Promise<KnowledgeExplanation | undefined> {
   const record = await data.knowledge.get<ItemRecord>(id)
   if (!record || !isVisible(record, sees)) return undefined
-  return { ...(await withConflicts(data, record)), history: record.history }
+  return { ...(await withConflicts(data, record)), history: record.history.map((each) => asSeen(each, sees)) }
+}
+
+/** A decision that names only the sources whose events the caller may see. */
+function asSeen({ source, undoneBy, ...decision }: Decision, sees: Visibility): Decision {
+  return {
+    ...decision,
+    ...(source && sees({ source }) && { source }),
+    ...(undoneBy && sees({ source: undoneBy }) && { undoneBy }),
+  }
 }
 
 /**
@@ -95,7 +108,7 @@ export function asInherited<Item extends Knowledge & { edited?: boolean }>(item:
   const quotes = item.evidence.filter(({ session }) => first && session === first.session)
   return {
     ...item,
-    ...('source' in item && { source: OMITTED }),
+    ...('source' in item && { source: OMITTED, version: OMITTED }),
     evidence: quotes.map(({ quote, lead, at }) => ({ quote, lead, at })),
     examples: undefined,
     ...(item.kind === 'lesson' && {

@@ -119,12 +119,15 @@ export const KNOWLEDGE_OPERATIONS = [
     role: 'reviewer',
     summary: 'Promote, reject or edit an item, or undo its last review',
     args: ['id', 'action'],
-    options: ['supersedes', 'text', 'bindings', 'strict', 'inRulesFile', 'name', 'steps', 'criticalStep'],
+    options: ['supersedes', 'text', 'bindings', 'strict', 'inRulesFile', 'name', 'steps', 'criticalStep', 'version'],
     input: (s) => ({
       id: s.text,
       action: s.ReviewActionSchema,
       supersedes: s.text.array().optional().describe('What it replaces. A promotion defaults to its conflicts.'),
       ...s.EDIT_FIELDS,
+      version: s.text
+        .optional()
+        .describe('The version that the reviewer saw. If the item has changed, nothing is done.'),
     }),
     output: (s) => s.KnowledgeSchema,
   }),

@@ -1,4 +1,12 @@
-import { AccessError, InputError, messageOf, NotFoundError, orUndefined, StoreError } from '../../events/errors.js'
+import {
+  AccessError,
+  ConflictError,
+  InputError,
+  messageOf,
+  NotFoundError,
+  orUndefined,
+  StoreError,
+} from '../../events/errors.js'
 
 /** The server could not be reached, or could not answer. A write may or may not have happened. */
 export class OutageError extends StoreError {}
@@ -28,6 +36,7 @@ export function responseError(url: string, status: number, body: string): Error 
   const message = typeof said === 'string' ? said.slice(0, MAX_MESSAGE_CHARS) : ''
   if (code === 'forbidden' && !message.includes('--allow-host')) return new AccessError(message)
   if (code === 'not_found') return new NotFoundError(message)
+  if (code === 'conflict') return new ConflictError(message)
   if (code === 'bad_request' || code === 'too_large') return new InputError(message)
   if (status === 401 || status === 403) {
     const refused = code === 'forbidden' ? 'the name in its URL' : 'the token'

@@ -13,7 +13,7 @@ The types that are not named here are in `hardwon.models`.
 """
 
 from ._memory import AsyncMemory, Memory, open, open_async
-from .errors import AccessError, HardwonError, HoldError, InputError, NotFoundError, StoreError
+from .errors import AccessError, ConflictError, HardwonError, HoldError, InputError, NotFoundError, StoreError
 from .models import Advice, Call, Draft, Example, Result, Turn
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "Advice",
     "AsyncMemory",
     "Call",
+    "ConflictError",
     "Draft",
     "Example",
     "HardwonError",

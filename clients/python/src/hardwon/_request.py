@@ -10,7 +10,7 @@ from typing import IO, Any, TypeVar
 import httpx
 
 from ._wire import decode
-from .errors import AccessError, HardwonError, InputError, NotFoundError, StoreError
+from .errors import AccessError, ConflictError, HardwonError, InputError, NotFoundError, StoreError
 
 T = TypeVar("T")
 
@@ -30,6 +30,7 @@ _ERRORS: dict[str, type[HardwonError]] = {
     "bad_request": InputError,
     "too_large": InputError,
     "not_found": NotFoundError,
+    "conflict": ConflictError,
     "unauthorized": AccessError,
     "forbidden": AccessError,
     "internal": ServerFaultError,

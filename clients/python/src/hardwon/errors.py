@@ -17,6 +17,10 @@ class NotFoundError(InputError):
     """Nothing in the token's scopes has that id or name."""
 
 
+class ConflictError(InputError):
+    """Someone has changed the item since the version that was given."""
+
+
 class AccessError(HardwonError):
     """The token is missing, unknown or revoked, or its role or scopes do not allow the request."""
 

@@ -3,7 +3,7 @@ import { type ExpandedBinding, expandBinding, listOf, plainCommands, wantedBy } 
 import type { Binding } from '../../../events/bindings.js'
 import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
 import type { ScopeStore } from '../../../store/transaction.js'
-import { type Conflict, currentItem, type ItemRecord, itemStatus } from '../items.js'
+import { type Conflict, currentItem, decisionsInForce, type ItemRecord, isRewritten, itemStatus } from '../items.js'
 import { indexTerms, queryTerms } from '../recall/terms.js'
 
 /** A contradiction shares most of its words with what it contradicts, so it is among the first few matches. */
@@ -40,7 +40,10 @@ const ANSWERS = /\b(?:answers?|repl(?:y|ies)|responses?|explanations?)\b/i
 /** A value is a name or two. Anything longer is a description, and many descriptions can be true at once. */
 const MAX_VALUE_TERMS = 3
 
-/** The items that an item seems to contradict, or that it extends. Of `candidates`, only a change and what it withdraws. */
+/**
+ * The items that an item seems to contradict, that it extends, or that have taken its place. Of `candidates`, only a
+ * change and what it withdraws.
+ */
 export async function findConflicts(
   data: ScopeStore,
   record: ItemRecord,
@@ -48,10 +51,11 @@ export async function findConflicts(
 ): Promise<Conflict[]> {
   const { rivalsIn, withdraws } = await import('./changes.js')
   const item = currentItem(record, data.scope)
-  const { outgrows = [] } = record
+  const successor = await findSuccessor(data, record)
+  const linked = [...(record.outgrows ?? []), ...listOf(successor)]
   const words = [relatedWords(item), ...rivalsIn(item.text), item.text].join(' ')
   const near = await data.knowledge.search.matching(queryTerms(words), NEAREST)
-  const known = await data.knowledge.getAll<ItemRecord>([...new Set([...outgrows, ...near.map(({ id }) => id)])])
+  const known = await data.knowledge.getAll<ItemRecord>([...new Set([...linked, ...near.map(({ id }) => id)])])
   // Both sides of a change are often read from old logs at once.
   const waiting = candidates.filter(
     (other) => other.source === record.source && (isDecision(item) || isDecision(other.item)),
@@ -61,10 +65,21 @@ export async function findConflicts(
     const { id, text, status } = otherItem
     const clashes = (): boolean =>
       withdraws(item, otherItem) || withdraws(otherItem, item) || (status === 'active' && contradicts(item, otherItem))
-    if (id === item.id || (!outgrows.includes(id) && (!clashes() || saidTogether(record, other)))) return []
-    const newer = other.at === record.at ? other.seq > record.seq : other.at > record.at
+    const mayClash = (item.status === 'active' && isRewritten(record)) || !saidTogether(record, other)
+    if (id === item.id || !(linked.includes(id) || (mayClash && clashes()))) return []
+    // Whoever brings back an item that was set aside chooses it over what is active, whichever was said last.
+    const isChosen = id === successor || (status === 'active' && ['superseded', 'rejected'].includes(item.status))
+    const newer = !isChosen && (other.at === record.at ? other.seq > record.seq : other.at > record.at)
     return [newer ? { id, text, newer } : { id, text }]
   })
+}
+
+/** The id of the active item that has taken a superseded one's place, directly or through others. */
+async function findSuccessor(data: ScopeStore, record: ItemRecord, passed: string[] = []): Promise<string | undefined> {
+  const last = decisionsInForce(record).findLast(({ action }) => action === 'promote' || action === 'supersede')
+  if (last?.action !== 'supersede' || !last.by || passed.includes(last.by)) return undefined
+  const next = await data.knowledge.get<ItemRecord>(last.by)
+  return next && (itemStatus(next) === 'active' ? last.by : findSuccessor(data, next, [...passed, last.by]))
 }
 
 export function loadCandidates(data: ScopeStore): Promise<ItemRecord[]> {

@@ -90,6 +90,7 @@ const base = {
   bindings: z.array(BindingSchema).optional(),
   examples: z.array(RuleExampleSchema).optional(),
   // The rest is there once an item is stored.
+  version: text.optional().describe('Stands for the item as it is shown here. Give it to `review`.'),
   scope: text.optional(),
   source: text.optional(),
   at: isoTime.optional(),
@@ -200,9 +201,11 @@ const DecisionSchema = model('Decision', 'One review of an item.', {
   action: z.enum(['promote', 'reject', 'supersede', 'restate', 'edit']),
   event: integer,
   at: isoTime,
+  source: text.optional().describe('Who made it. An agent is told only its own name.'),
   by: text.optional(),
   edit: model('Edit', "A reviewer's changes to an item.", EDIT_FIELDS).optional(),
   undoneAt: isoTime.optional(),
+  undoneBy: text.optional(),
 })
 const history = { history: z.array(DecisionSchema) }
 
