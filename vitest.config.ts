@@ -23,6 +23,7 @@ const postgres = {
   env: { XDG_DATA_HOME: resolve('.scratch/data') },
   include: [
     POSTGRES_ONLY,
+    'test/page/*.test.ts',
     'src/ledger/**/*.test.ts',
     'src/learners/failures/**/*.test.ts',
     'src/learners/{knowledge,reflexes}/*.test.ts',

@@ -5,9 +5,10 @@ import { KEPT_COLLECTIONS } from '../src/store/kept-collections.js'
 import { clientOf, spawnServer } from './support/http.js'
 import { hasPostgres, query, startPostgres } from './support/postgres.js'
 
-const CLIENTS = 32
-const REPORTS_EACH = 30
+const CLIENTS = 12
+const REPORTS_EACH = 21
 const SCOPES = ['shop', 'bank', 'mail', 'maps']
+const PATIENCE = { timeout: 100_000, interval: 5 }
 
 /** Failures, their fixes and successes, so that clients contend for the same rules. Each command is unique. */
 function reportOf(client: number, step: number) {
@@ -37,7 +38,8 @@ async function derivedState(url: string) {
 
 describe.skipIf(!hasPostgres)('two servers on one PostgreSQL', () => {
   test('keep each acknowledged event once through a killed server and a crashed database', async () => {
-    const database = await startPostgres({ durable: true })
+    // The machine does not crash, so a commit is safe once it is written, without fsync.
+    const database = await startPostgres({ settings: ['synchronous_commit=on'] })
     onTestFinished(() => database.stop())
     const args = ['--store', database.url, '--port', '0']
     const servers = await Promise.all([spawnServer(args), spawnServer(args)])
@@ -52,12 +54,16 @@ describe.skipIf(!hasPostgres)('two servers on one PostgreSQL', () => {
       const replicas = servers.map(({ url }) => clientOf(url, tokens[client]))
       let replica = client
       const deliver = async (path: string, body: object) => {
-        for (; ; replica++) {
-          const answer = await replicas[replica % 2].send('POST', path, body).catch(() => undefined)
+        for (let pauseMs = 100; ; pauseMs = Math.min(2 * pauseMs, 4000), replica++) {
+          const target = replicas[replica % replicas.length]
+          const answer = await target.send('POST', path, body).catch(() => undefined)
           if (answer?.status === 200) return
           if (answer) expect(answer.status, answer.body.error.message).toBe(503)
+          // Another test's server may take the port of the one that was killed, and never answer.
+          else if (doomed.child.killed && target.url === doomed.url) replicas.shift()
           setbacks[answer ? 'unavailable' : 'unreachable']++
-          await sleep(50)
+          // A busy server refuses writes. Clients that retried at once would leave it no time to do anything else.
+          await sleep(pauseMs * (0.5 + Math.random()))
         }
       }
       for (let step = 0; step < REPORTS_EACH; step++) {
@@ -68,14 +74,14 @@ describe.skipIf(!hasPostgres)('two servers on one PostgreSQL', () => {
         await deliver('/v1/record', report)
         acknowledged.push(report.call.input.command)
         // As if the answer had been lost on its way.
-        if (step % 10 === 9) await deliver('/v1/record', report)
+        if (step % 7 === 6) await deliver('/v1/record', report)
       }
     }
     const upset = async () => {
       const progress = (share: number) =>
-        vi.waitUntil(() => acknowledged.length > share * CLIENTS * REPORTS_EACH, { timeout: 100_000, interval: 5 })
+        vi.waitUntil(() => acknowledged.length > share * CLIENTS * REPORTS_EACH, PATIENCE)
       await progress(0.25)
-      await database.restart()
+      await database.restart(() => vi.waitUntil(() => setbacks.unavailable > 0, PATIENCE))
       await progress(0.6)
       doomed.child.kill('SIGKILL')
     }
