@@ -1,45 +1,34 @@
-import { setImmediate } from 'node:timers/promises'
 import { NotFoundError } from '../events/errors.js'
 import { optionalName } from '../events/intake.js'
 import { mayUseScope } from '../events/scope-access.js'
 import type { EnforcementMethods } from '../learners/enforcement/index.js'
 import type { WrittenRuleView } from '../learners/enforcement/listing.js'
-import { fixSentence } from '../learners/failures/advice.js'
 import {
   type CallExplanation,
   explainFailure,
   explainInheritedRule,
   type RuleExplanation,
 } from '../learners/failures/review/explain.js'
-import { countRules, listRules } from '../learners/failures/review/listing.js'
+import { countRules } from '../learners/failures/review/listing.js'
 import { type Counts, loadCounts } from '../learners/failures/review/report.js'
-import { ownerAt, type Viewer, viewerOf } from '../learners/failures/review/views.js'
+import { type Viewer, viewerOf } from '../learners/failures/review/views.js'
 import { RULE_STATUSES, type RuleStatus } from '../learners/failures/rules/status.js'
-import type { ItemRecord } from '../learners/knowledge/items.js'
 import {
   asInherited,
   countKnowledge,
   explainKnowledge,
   type KnowledgeExplanation,
 } from '../learners/knowledge/queries.js'
-import {
-  countReflexes,
-  explainReflex,
-  type ReflexExplanation,
-  type StoredReflex,
-  toReflexView,
-} from '../learners/reflexes/queries.js'
+import { countReflexes, explainReflex, type ReflexExplanation } from '../learners/reflexes/queries.js'
 import { type MemoryContext, searchableScopes } from '../ledger/context.js'
 import { scopesAboveAny } from '../ledger/nested-scopes.js'
-import type { LearnedSummary } from '../ledger/rebuild/checkpoints.js'
 import { GATE_COUNTS, SETTINGS } from '../ledger/trust/gate.js'
 import { addCounts, loadGateCounts } from '../ledger/trust/sources.js'
-import type { Store } from '../store/store.js'
 import type { ScopeStore } from '../store/transaction.js'
 
-// The queries that span all the learners.
+export { summarizeLearned } from './learned.js'
 
-const RULES_PER_READ = 200
+// The queries that span all the learners.
 
 export type Explanation = RuleExplanation | CallExplanation | KnowledgeExplanation | ReflexExplanation | WrittenRuleView
 
@@ -144,30 +133,4 @@ export function status(context: MemoryContext): Promise<MemoryStatus> {
       store: { location: context.store.location, bytes: await tx.bytes() },
     }
   })
-}
-
-/** One line for each thing that a scope has learned, so that a rollback can say what it changed. It yields between reads. */
-export async function summarizeLearned(store: Store, scope: string): Promise<LearnedSummary[]> {
-  const read = <T>(work: (data: ScopeStore) => Promise<T>): Promise<T> =>
-    setImmediate().then(() => store.readScope(scope, work))
-  const viewer = ownerAt(new Date().toISOString())
-  const learned: LearnedSummary[] = []
-  for (let after: string | undefined, hasMore = true; hasMore; ) {
-    const rules = await read((data) => listRules([data], { limit: RULES_PER_READ, after }, viewer))
-    for (const { id, status, claim, fix, failures, lastAt } of rules) {
-      if (status !== 'retired') learned.push({ id, kind: 'rule', text: claim })
-      if (status !== 'retired' && fix) learned.push({ id, kind: 'fix', text: `${claim}. ${fixSentence(fix)}` })
-      after = [failures, lastAt, id].join('_')
-    }
-    hasMore = rules.length === RULES_PER_READ
-  }
-  for (const { item } of await read((data) => data.knowledge.list<ItemRecord>({ status: 'active' })))
-    learned.push({ id: item.id, kind: item.kind, text: item.text })
-  for (const { item } of await read((data) => data.knowledge.list<ItemRecord>({ status: 'candidate' })))
-    learned.push({ id: item.id, kind: 'candidate', text: item.text })
-  for (const stored of await read((data) => data.reflexes.cues.compiled<StoredReflex>())) {
-    const { id, pattern, intent } = toReflexView(stored, scope)
-    learned.push({ id, kind: 'reflex', text: `${pattern} → ${intent}` })
-  }
-  return learned
 }

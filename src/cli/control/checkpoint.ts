@@ -3,9 +3,12 @@ import { InputError } from '../../events/errors.js'
 import type { Checkpoint, RollbackResult } from '../../ledger/rebuild/checkpoints.js'
 import { print, withMemory } from '../context.js'
 import { sections, table } from '../output/layout.js'
-import { count, dim, green, plain, red, time } from '../output/style.js'
+import { count, dim, green, plain, red, time, yellow } from '../output/style.js'
 
 const SHOWN_CHANGES = 40
+const CHANGE_PAINT = { remove: red, restore: green, change: yellow }
+
+type ChangeRow = RollbackResult['changed'][number] & { change: keyof typeof CHANGE_PAINT }
 
 export function registerCheckpoints(program: Command): void {
   program
@@ -16,7 +19,12 @@ export function registerCheckpoints(program: Command): void {
       if (name === 'list')
         return print(command, await withMemory(command, (memory) => memory.checkpoints()), renderCheckpoints)
       const made = await withMemory(command, (memory) => memory.checkpoint(name))
-      await print(command, made, () => `Made the checkpoint ${plain(made.name)}. \`hardwon rollback\` returns to it.`)
+      await print(
+        command,
+        made,
+        () =>
+          `Made the checkpoint ${plain(made.name)}, of ${plain(coverage(made))}. \`hardwon rollback\` returns to it.`,
+      )
     })
 
   program
@@ -44,29 +52,39 @@ function renderCheckpoints(checkpoints: Checkpoint[]): string {
     { title: 'ID', cell: ({ id }) => id, paint: dim },
     { title: 'TIME', cell: ({ at }) => time(at) },
     { title: 'EVENTS SINCE', cell: ({ eventsSince }) => eventsSince },
+    { title: 'SCOPE', cell: coverage, shrinks: true },
   ])
 }
 
-function renderRollback({ checkpoint, applied, removed, restored }: RollbackResult, undo: boolean): string {
+function coverage({ scopes }: Checkpoint): string {
+  return scopes?.join(', ') ?? 'every scope'
+}
+
+function renderRollback(result: RollbackResult, undo: boolean): string {
+  const { checkpoint, applied, scopes, removed, restored, changed } = result
   const action = `${undo ? 'Undoing the rollback' : 'Rolling back'} to ${plain(checkpoint)}`
-  const changes = [
-    ...removed.map((item) => ({ ...item, change: 'remove' })),
-    ...restored.map((item) => ({ ...item, change: 'restore' })),
+  const [removes, restores, changes] = applied
+    ? ['removed', 'restored', 'changed']
+    : ['would remove', 'restore', 'change']
+  const lists: ChangeRow[][] = [
+    removed.map((item) => ({ ...item, change: 'remove', how: '' })),
+    restored.map((item) => ({ ...item, change: 'restore', how: '' })),
+    changed.map((item) => ({ ...item, change: 'change' })),
   ]
+  const rows = lists.flat()
+  const shown = lists.flatMap((list) => list.slice(0, SHOWN_CHANGES))
   return sections(
-    `${action} ${applied ? 'removed' : 'would remove'} ${count(removed.length, 'item')} and ${applied ? 'restored' : 'restore'} ${restored.length}.`,
-    changes.length > 0 &&
-      table(changes.slice(0, SHOWN_CHANGES), [
-        {
-          title: 'CHANGE',
-          cell: ({ change }) => change,
-          paint: (text, { change }) => (change === 'remove' ? red : green)(text),
-        },
+    `${action} ${removes} ${count(removed.length, 'item')}, ${restores} ${restored.length} and ${changes} ${changed.length}.`,
+    rows.length > 0 &&
+      table(shown, [
+        { title: 'CHANGE', cell: ({ change }) => change, paint: (text, { change }) => CHANGE_PAINT[change](text) },
         { title: 'KIND', cell: ({ kind }) => kind },
         { title: 'ID', cell: ({ id }) => id, paint: dim },
         { title: 'WHAT', cell: ({ text }) => text, shrinks: true },
+        changed.length > 0 && { title: 'HOW', cell: ({ how }) => how, shrinks: true },
+        scopes.length > 1 && { title: 'SCOPE', cell: ({ scope }) => scope, shrinks: true },
       ]),
-    changes.length > SHOWN_CHANGES && dim(`--json lists all ${changes.length}.`),
-    applied && !undo && dim('`hardwon rollback --undo` brings them back.'),
+    rows.length > shown.length && dim(`--json lists all ${rows.length}.`),
+    applied && !undo && dim('`hardwon rollback --undo` takes this back.'),
   )
 }

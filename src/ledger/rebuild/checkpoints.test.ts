@@ -5,6 +5,7 @@ import { bytesOf } from '../../../test/support/contents.js'
 import { control, learnedBy, play, teaching } from '../../../test/support/histories.js'
 import { openMemory, runs, sharedStore } from '../../../test/support/memory.js'
 import type { Memory } from '../../index.js'
+import type { RollbackResult } from './checkpoints.js'
 
 const learn = (memory: Memory, name: string, context = {}) =>
   agent(memory, context).fails(name, `bash: ${name}: command not found`)
@@ -93,6 +94,70 @@ describe('a rollback', () => {
     expect(await known(memory)).toEqual(['python'])
     await memory.undoRollback()
     expect(await known(memory)).toEqual(['python', 'ruby', 'ruby'])
+  })
+
+  it('lists what it leaves in another form as changed, and says how', async () => {
+    const memory = await openMemory()
+    const session = agent(memory)
+    await session.fails('touch /etc/motd', "touch: cannot touch '/etc/motd': Permission denied")
+    await session.works('sudo touch /etc/motd')
+    await learn(memory, 'ruby')
+    const [[motd], [ruby]] = [await memory.rules({ search: 'motd' }), await memory.rules({ search: 'ruby' })]
+    const bindings = (command: string) => [{ type: 'check' as const, when: command }]
+    const npm = await memory.remember({ text: 'Keep off npm.', bindings: bindings('npm install') })
+    const tabs = await memory.remember({ text: 'We use tabs.' })
+    const euros = await memory.propose({ text: 'Invoices are in euros.' })
+    await memory.bootstrap([{ text: 'hello', intent: 'greet', response: 'Hello.' }])
+    await memory.checkpoint('before')
+
+    await memory.approve(motd.id)
+    await memory.mute(ruby.id)
+    await memory.review(npm.id, 'edit', { bindings: bindings('npm'), strict: true })
+    await memory.review(tabs.id, 'edit', { text: 'We use spaces.' })
+    await memory.review(euros.id, 'promote')
+    await memory.bootstrap([{ text: 'hello', intent: 'greet', response: 'Hi.' }])
+    const [reflex] = await memory.reflexes()
+    const hows = ({ removed, restored, changed }: RollbackResult) => {
+      expect([removed, restored]).toEqual([[], []])
+      return Object.fromEntries(changed.map(({ id, how }) => [id, how]))
+    }
+    const preview = await memory.rollback('before', { preview: true })
+    expect(hows(preview)).toEqual({
+      [motd.id]: expect.stringContaining('its fix waits for approval'),
+      [ruby.id]: expect.stringMatching(/^unmuted/),
+      [npm.id]: expect.stringMatching(/^its binding now holds .*`npm install`, no longer Strict$/),
+      [tabs.id]: 'reworded to "We use tabs."',
+      [euros.id]: 'a candidate again',
+      [reflex.id]: 'another answer',
+    })
+    expect(await memory.rollback('before')).toEqual({ ...preview, applied: true })
+    expect(hows(await memory.undoRollback())).toMatchObject({
+      [motd.id]: expect.stringMatching(/offers the fix: .*sudo/),
+      [ruby.id]: expect.stringMatching(/^muted/),
+      [euros.id]: 'promoted',
+    })
+  })
+
+  it('shows on its checkpoint until it is undone, though another has the same name', async () => {
+    const memory = await openMemory({ scope: undefined })
+    await learn(memory, 'python', { scope: 'shop' })
+    const first = await memory.checkpoint('here')
+    const second = await memory.with({ scope: 'shop' }).checkpoint('here')
+    expect([first.scopes, second.scopes]).toEqual([undefined, ['shop']])
+    await memory.rollback(first.id)
+    expect(await memory.checkpoints()).toEqual([
+      { ...first, eventsSince: 2, rolledBackAt: expect.any(String) },
+      { ...second, eventsSince: 1 },
+    ])
+    await memory.undoRollback()
+    expect((await memory.checkpoints()).filter(({ rolledBackAt }) => rolledBackAt)).toEqual([])
+  })
+
+  it('refuses a checkpoint with a blank name', async () => {
+    const memory = await openMemory()
+    for (const name of [' ', '\t\n', '\u200b'])
+      await expect(memory.checkpoint(name)).rejects.toThrow('must not be blank')
+    expect(await memory.checkpoints()).toEqual([])
   })
 
   it('names the checkpoint that it cannot find', async () => {

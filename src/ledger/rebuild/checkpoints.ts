@@ -7,9 +7,12 @@ import { Store } from '../../store/store.js'
 import type { ScopeStore, Transaction } from '../../store/transaction.js'
 import { requireRole, writeAs } from '../authority.js'
 import { type MemoryContext, searchableScopes } from '../context.js'
+import { type Differences, differences, type Learned } from './differences.js'
 import { loadMarkers, MASK_KEY, type Marker, rollbacksInForce } from './mask.js'
 import { isStale } from './request.js'
 import { buildNextGeneration, finishRebuilds } from './worker.js'
+
+export type { LearnedSummary } from './differences.js'
 
 export interface Checkpoint {
   /** Unique. A name can be reused, and then refers to the latest checkpoint that has it. */
@@ -18,24 +21,18 @@ export interface Checkpoint {
   at: string
   /** How many events have arrived since. */
   eventsSince: number
-}
-
-/** Something that a learner knows, in short. */
-export interface LearnedSummary {
-  id: string
-  kind: string
-  text: string
+  /** The scopes in view that it covers. Absent if it is of the whole store, and so covers later scopes too. */
+  scopes?: string[]
+  /** When it was last rolled back to, if that can still be undone. */
+  rolledBackAt?: string
 }
 
 /** What a rollback, or undoing one, did or would do. */
-export interface RollbackResult {
+export interface RollbackResult extends Differences {
   scopes: string[]
   checkpoint: string
   /** False for a preview. */
   applied: boolean
-  removed: LearnedSummary[]
-  /** What had been retired, replaced or rolled back since. */
-  restored: LearnedSummary[]
 }
 
 export interface RollbackOptions {
@@ -59,16 +56,18 @@ interface Plan {
   events: [scope: string, event: MaskEvent][]
 }
 
+const BLANK = /^[\s\p{Cc}\p{Cf}]*$/u
+
 export function checkpointMethods(
   context: MemoryContext,
-  loadLearned: (store: Store, scope: string) => Promise<LearnedSummary[]>,
+  loadLearned: (store: Store, scope: string) => Promise<Learned[]>,
 ): CheckpointMethods {
   const { store, ledger } = context
 
   async function run(makePlan: (scopes: ScopeStore[]) => Promise<Plan>, preview: boolean): Promise<RollbackResult> {
     requireRole(context, 'owner', 'roll back')
     let plan = await store.read(async (tx) => makePlan(await openScopes(context, tx)))
-    const atStart = new Map<string, LearnedSummary[]>()
+    const atStart = new Map<string, Learned[]>()
     for (const [scope] of plan.events) atStart.set(scope, await loadLearned(store, scope))
     if (!preview) {
       // Planned again under the lock, since a scope or another rollback may have begun meanwhile.
@@ -79,14 +78,16 @@ export function checkpointMethods(
       })
     }
     const { checkpoint, events } = plan
-    const result: RollbackResult = { scopes: [], checkpoint, applied: !preview, removed: [], restored: [] }
+    const result: RollbackResult = { scopes: [], checkpoint, applied: !preview, removed: [], restored: [], changed: [] }
     for (const scope of new Set(events.map(([each]) => each))) {
       const before = (preview ? undefined : await rebuildScope(scope)) ?? atStart.get(scope) ?? []
       const own = events.flatMap(([each, event]) => (each === scope ? event : []))
       const after = await (preview ? tryOnCopy(scope, own) : loadLearned(store, scope))
       result.scopes.push(scope)
-      result.removed = result.removed.concat(without(before, after))
-      result.restored = result.restored.concat(without(after, before))
+      const { removed, restored, changed } = differences(scope, before, after)
+      result.removed = result.removed.concat(removed)
+      result.restored = result.restored.concat(restored)
+      result.changed = result.changed.concat(changed)
     }
     return result
   }
@@ -95,7 +96,7 @@ export function checkpointMethods(
    * Finishes a scope's rebuild. Returns what the old generation knew just before the swap, so that what was learned
    * during the rebuild does not count as restored, or undefined if another process made the swap first.
    */
-  async function rebuildScope(scope: string): Promise<LearnedSummary[] | undefined> {
+  async function rebuildScope(scope: string): Promise<Learned[] | undefined> {
     await buildNextGeneration(context, scope)
     const learned = await loadLearned(store, scope)
     const isOld = await store.readScope(scope, isStale)
@@ -104,7 +105,7 @@ export function checkpointMethods(
   }
 
   /** What a scope would know after some events. It works on a copy, so that the store is neither locked nor changed. */
-  async function tryOnCopy(scope: string, events: MaskEvent[]): Promise<LearnedSummary[]> {
+  async function tryOnCopy(scope: string, events: MaskEvent[]): Promise<Learned[]> {
     const copy = await Store.temporary()
     try {
       for (let seq = 0; ; await yieldToOthers()) {
@@ -125,11 +126,13 @@ export function checkpointMethods(
     checkpoint: (name) =>
       writeAs(context, 'owner', 'make a checkpoint', async (tx) => {
         const made = { id: newId(), name: acceptName(name, "checkpoint's name"), at: acceptTime(undefined) }
+        if (BLANK.test(made.name)) throw new InputError("The checkpoint's name must not be blank.")
         const wholeStore = context.namedScope === undefined && context.allowedScopes === undefined
         const scopes = await openScopes(context, tx)
-        for (const data of scopes.length > 0 ? scopes : [await tx.scope(context.locate().scope)])
+        if (scopes.length === 0) scopes.push(await tx.scope(context.locate().scope))
+        for (const data of scopes)
           await ledger.append(data, { type: 'checkpoint', ...made, wholeStore, source: context.source }, MASK_KEY)
-        return { ...made, eventsSince: 0 }
+        return { ...made, eventsSince: 0, ...(!wholeStore && { scopes: scopes.map(({ scope }) => scope) }) }
       }),
     checkpoints: () => store.read(async (tx) => listCheckpoints(await openScopes(context, tx))),
     rollback: (name, options) =>
@@ -167,13 +170,40 @@ function rangesOf(id: string, checkpoints: Marker<'checkpoint'>[], scopes: Scope
 async function listCheckpoints(scopes: ScopeStore[]): Promise<Checkpoint[]> {
   const markers = await loadCheckpoints(scopes)
   const listed: Checkpoint[] = []
-  for (const { id, name, at } of new Map(markers.map((marker) => [marker.id, marker])).values()) {
+  const rollbacks = await loadUndoable(scopes)
+  for (const { id, name, at, wholeStore } of new Map(markers.map((marker) => [marker.id, marker])).values()) {
+    const covered = rangesOf(id, markers, scopes)
     let eventsSince = 0
-    for (const [data, ranges] of rangesOf(id, markers, scopes))
+    for (const [data, ranges] of covered)
       eventsSince += ranges.reduce((left, { after, until }) => left - (until - after), await data.events.lastSeq())
-    listed.push({ id, name, at, eventsSince })
+    const rollback = rollbacks.findLast((each) => each.checkpoint === name && leadsTo(each, covered))
+    listed.push({
+      id,
+      name,
+      at,
+      eventsSince,
+      ...(!wholeStore && { scopes: covered.map(([{ scope }]) => scope) }),
+      ...(rollback && { rolledBackAt: rollback.at }),
+    })
   }
   return listed
+}
+
+/** A rollback has only its checkpoint's name, which several may share. Where it leads tells them apart. */
+function leadsTo({ scope, to }: Marker<'rollback'>, covered: [ScopeStore, SeqRange[]][]): boolean {
+  return covered.some(([data, ranges]) => data.scope === scope && ownEnd(ranges) === to)
+}
+
+/** Where a checkpoint is among a scope's own events, which come before any that were merged into it. */
+function ownEnd(ranges: SeqRange[]): number {
+  return ranges.find(({ after }) => after === 0)?.until ?? 0
+}
+
+/** The rollbacks that can be undone, oldest first. Each has one event in each scope that it covers. */
+async function loadUndoable(scopes: ScopeStore[]): Promise<Marker<'rollback'>[]> {
+  const inForce: Marker<'rollback'>[] = []
+  for (const data of scopes) inForce.push(...rollbacksInForce(await loadMarkers(data)).reverse())
+  return inForce.sort((a, b) => a.at.localeCompare(b.at))
 }
 
 async function planRollback(scopes: ScopeStore[], wanted: string): Promise<Plan> {
@@ -182,17 +212,15 @@ async function planRollback(scopes: ScopeStore[], wanted: string): Promise<Plan>
   if (!found) throw new NotFoundError(`There is no checkpoint "${wanted}".`)
   const rollback = { type: 'rollback', id: newId(), checkpoint: found.name } as const
   const events: Plan['events'] = rangesOf(found.id, markers, scopes).map(([{ scope }, ranges]) => {
-    const to = ranges.find(({ after }) => after === 0)?.until ?? 0
     const keeps = ranges.filter(({ after }) => after > 0)
-    return [scope, { ...rollback, to, ...(keeps.length > 0 && { keeps }) }]
+    return [scope, { ...rollback, to: ownEnd(ranges), ...(keeps.length > 0 && { keeps }) }]
   })
   return { checkpoint: found.name, events }
 }
 
 async function planUndo(scopes: ScopeStore[]): Promise<Plan> {
-  const inForce: Marker<'rollback'>[] = []
-  for (const data of scopes) inForce.push(...rollbacksInForce(await loadMarkers(data)).reverse())
-  const latest = inForce.toSorted((a, b) => a.at.localeCompare(b.at)).at(-1)
+  const inForce = await loadUndoable(scopes)
+  const latest = inForce.at(-1)
   if (!latest) throw new InputError('There is no rollback to undo.')
   const parts = inForce.filter(({ id }) => id === latest.id)
   const events: Plan['events'] = parts.map(({ scope, seq }) => [scope, { type: 'undo-rollback', rollback: seq }])
@@ -201,10 +229,4 @@ async function planUndo(scopes: ScopeStore[]): Promise<Plan> {
 
 function newId(): string {
   return `c${randomUUID().slice(0, 8)}`
-}
-
-function without(items: LearnedSummary[], others: LearnedSummary[]): LearnedSummary[] {
-  const keyOf = ({ id, kind, text }: LearnedSummary): string => `${id} ${kind} ${text}`
-  const keys = new Set(others.map(keyOf))
-  return items.filter((item) => !keys.has(keyOf(item)))
 }

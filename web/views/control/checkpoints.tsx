@@ -9,17 +9,18 @@ import { Button } from '../../ui/button.js'
 import { Confirm, Opener } from '../../ui/dialog.js'
 import { Field, Form } from '../../ui/form.js'
 import { capital, count, number } from '../../ui/format.js'
-import { Card, Meta, Section } from '../../ui/layout.js'
+import { Badge, Card, Meta, Section } from '../../ui/layout.js'
 import { Failure, Loaded } from '../../ui/loaded.js'
 import { legible, Prose, Text, Time } from '../../ui/text.js'
 
 const SHOWN_CHANGES = 40
+const NAMED_SCOPES = 3
 
 export function Checkpoints(): VNode {
   const { scope } = useSession()
   const isOwner = useRole('owner')
   const query = useQuery(api('checkpoints', {}, scope))
-  const undo = isOwner && Boolean(query.data?.length) && (
+  const undo = isOwner && query.data?.some(({ rolledBackAt }) => rolledBackAt) && (
     <Opener name="Undo a rollback…" tone="ghost">
       <Rollback
         title="Undo the latest rollback?"
@@ -64,7 +65,8 @@ function NewCheckpoint(): VNode {
   )
 }
 
-function CheckpointRow({ checkpoint: { id, name, at, eventsSince } }: { checkpoint: Checkpoint }): VNode {
+function CheckpointRow({ checkpoint }: { checkpoint: Checkpoint }): VNode {
+  const { id, name, at, eventsSince, scopes, rolledBackAt } = checkpoint
   const { scope } = useSession()
   const isOwner = useRole('owner')
   return (
@@ -76,7 +78,9 @@ function CheckpointRow({ checkpoint: { id, name, at, eventsSince } }: { checkpoi
         <Meta>
           <Time at={at} isExact />
           {`${count(eventsSince, 'event')} since`}
+          {rolledBackAt && <Badge tone="warn">Rolled back to</Badge>}
         </Meta>
+        <p class="coverage">Of {scopes ? <Text>{scopeNames(scopes)}</Text> : 'every scope'}</p>
       </div>
       {isOwner && (
         <Opener name="Roll back…" label={`Roll back to ${legible(name)}`}>
@@ -101,17 +105,18 @@ interface RollbackProps {
 function Rollback({ title, verb, request }: RollbackProps): VNode {
   const preview = useQuery(request(true), { once: true })
   async function apply(): Promise<string> {
-    const { removed, restored } = await request(false).send()
-    return `Removed ${count(removed.length, 'item')} and restored ${number(restored.length)}.`
+    const { removed, restored, changed } = await request(false).send()
+    return `Removed ${count(removed.length, 'item')}, restored ${number(restored.length)} and changed ${number(changed.length)}.`
   }
   return (
     <Confirm title={title} verb={verb} isReady={preview.data !== undefined} act={apply}>
-      <p role="status">{preview.data && summaryOf(preview.data)}</p>
+      <p role="status">{preview.data && <Text>{summaryOf(preview.data)}</Text>}</p>
       <Loaded query={preview}>
-        {({ removed, restored }) => (
+        {({ removed, restored, changed }) => (
           <>
             <Changes title="Would be removed" changes={removed} />
             <Changes title="Would be restored" changes={restored} />
+            <Changes title="Would be changed" changes={changed} />
           </>
         )}
       </Loaded>
@@ -119,22 +124,42 @@ function Rollback({ title, verb, request }: RollbackProps): VNode {
   )
 }
 
-function summaryOf({ removed, restored, scopes }: RollbackResult): string {
-  const effect = `This would remove ${count(removed.length, 'item')} and restore ${number(restored.length)}`
-  return `${effect}, in ${count(scopes.length, 'scope')}. What was forgotten stays forgotten, and lost trust stays lost.`
+function summaryOf({ removed, restored, changed, scopes }: RollbackResult): string {
+  const effect = `remove ${count(removed.length, 'item')}, restore ${number(restored.length)} and change ${number(changed.length)}`
+  return `This would ${effect}, in ${scopeNames(scopes)}. What was forgotten stays forgotten, and lost trust stays lost.`
 }
 
-function Changes({ title, changes }: { title: string; changes: RollbackResult['removed'] }): VNode | null {
+function scopeNames(scopes: string[]): string {
+  return scopes.length > NAMED_SCOPES ? count(scopes.length, 'scope') : scopes.join(', ')
+}
+
+type Change = RollbackResult['removed'][number] & { how?: string }
+
+function Changes({ title, changes }: { title: string; changes: Change[] }): VNode | null {
+  const session = useSession()
+  const isAmbiguous = session.scope === undefined && session.scopes.length > 1
   if (changes.length === 0) return null
   return (
     <Section title={title}>
       <ul class="ruled changes">
-        {changes.slice(0, SHOWN_CHANGES).map(({ kind, text }, at) => (
+        {changes.slice(0, SHOWN_CHANGES).map(({ kind, text, how, scope }, at) => (
           <li key={at}>
             <span class="quiet">{capital(kind)}</span>
-            <span class="clamped">
-              <Prose>{text}</Prose>
-            </span>
+            <div>
+              <span class="clamped">
+                <Prose>{text}</Prose>
+              </span>
+              {how && (
+                <p class="how">
+                  <Prose>{capital(how)}</Prose>
+                </p>
+              )}
+              {isAmbiguous && (
+                <p class="coverage">
+                  <Text>{scope}</Text>
+                </p>
+              )}
+            </div>
           </li>
         ))}
       </ul>

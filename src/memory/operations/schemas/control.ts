@@ -47,20 +47,27 @@ export const CheckpointSchema = model('Checkpoint', 'A named state to roll back 
   name: text,
   at: isoTime,
   eventsSince: integer,
+  scopes: text.array().optional().describe('The scopes in view that it covers. Absent for the whole store.'),
+  rolledBackAt: isoTime.optional().describe('When it was last rolled back to, if that can still be undone.'),
 })
 
-const ChangesSchema = model('Change', 'A rule, a reflex or an item that a rollback removes or restores.', {
+const ChangeSchema = model('Change', 'A rule, a reflex or an item that a rollback removes or restores.', {
   id: text,
   kind: text,
   text,
-}).array()
+  scope: text,
+})
 
 export const RollbackSchema = model('Rollback', 'What a rollback changed, or would change.', {
   scopes: z.array(text),
   checkpoint: text,
   applied: flag,
-  removed: ChangesSchema,
-  restored: ChangesSchema,
+  removed: ChangeSchema.array(),
+  restored: ChangeSchema.array(),
+  changed: model('Alteration', 'A rule, a reflex or an item that a rollback leaves in another form.', {
+    ...ChangeSchema.shape,
+    how: text.describe('In a few words, such as "unmuted, now active".'),
+  }).array(),
 })
 
 export const GrantSchema = z.object({
