@@ -10,7 +10,7 @@ import { joinLines, sections, terminalWidth, truncate } from '../output/layout.j
 import { bold, count, dim, green, plain } from '../output/style.js'
 import { renderShadowCounts } from './log.js'
 import { renderOftenOverridden, renderOutcomes } from './outcomes.js'
-import { shortFix } from './rules.js'
+import { shortFix, statusOf } from './rules.js'
 
 const INDENT = '      '
 const MAX_NAMED_SCOPES = 3
@@ -85,7 +85,7 @@ function noRepeats({ repeats }: Report): string {
 function renderItem(rule: RuleView, withScope: boolean): string {
   const facts = [
     rule.id,
-    rule.status,
+    statusOf(rule),
     count(rule.sessions, 'session'),
     `last ${rule.lastAt.slice(0, 10)}`,
     withScope && rule.scope,

@@ -1,5 +1,7 @@
 import { type Command, Option } from 'commander'
+import { matchesSearch } from '../../events/search.js'
 import type { Fix } from '../../learners/failures/fix/fix.js'
+import { describeFix } from '../../learners/failures/review/describe-fix.js'
 import type { RuleQuery } from '../../learners/failures/review/listing.js'
 import type { RuleView } from '../../learners/failures/review/views.js'
 import { memoryAction, print, withMemory } from '../context.js'
@@ -33,7 +35,7 @@ export function registerRules(program: Command): void {
         if (!written)
           return print(command, await withMemory(command, (memory) => memory.rules({ ...query, search })), renderRules)
         const rules = await withMemory(command, (memory) => memory.writtenRules())
-        const found = rules.filter(({ text }) => text.toLowerCase().includes(search?.toLowerCase() ?? ''))
+        const found = rules.filter(({ id, text }) => matchesSearch(search ?? '', [id, text]))
         return print(command, found.slice(0, query.limit), (shown) => renderWrittenRules(shown, search))
       },
     )
@@ -60,13 +62,17 @@ function renderChange({ claim, status, reason }: RuleView): string {
   return `${plain(claim)}\nThe rule is ${status}: ${reason}.`
 }
 
+export function statusOf({ status, muted }: RuleView): string {
+  return muted ? `${status}, muted` : status
+}
+
 function renderRules(rules: RuleView[]): string {
   if (rules.length === 0)
     return 'No failure rules. `hardwon learn` reads your agent logs, and `hardwon rules --written` lists written rules.'
   const severalScopes = rules.some((rule) => rule.scope !== rules[0]?.scope)
   return table(rules, [
     { title: 'ID', cell: ({ id }) => id, paint: dim },
-    { title: 'STATUS', cell: ({ status }) => status, paint: (text, { status }) => STATUS_PAINT[status](text) },
+    { title: 'STATUS', cell: statusOf, paint: (text, { status }) => STATUS_PAINT[status](text) },
     { title: 'FAILED', cell: ({ failures }) => failures },
     { title: 'RIGHT', cell: ({ record }) => (record.predicted ? `${record.right}/${record.predicted}` : '') },
     { title: 'RULE', cell: ({ claim }) => claim, shrinks: true },
@@ -79,17 +85,6 @@ function renderRules(rules: RuleView[]): string {
   ])
 }
 
-export function shortFix({ kind, use, drop, argument, example }: Fix): string {
-  if (kind === 'quote') return 'quote it'
-  const lead = {
-    replace: 'use',
-    similar: 'try',
-    table: 'try',
-    drop: 'drop',
-    add: 'add',
-    bound: 'add',
-    before: 'first',
-    rewrite: 'as in',
-  }[kind]
-  return `${lead} ${kind === 'rewrite' ? example : (use ?? drop ?? argument)}`
+export function shortFix(fix: Fix): string {
+  return describeFix(fix, (code) => code)
 }

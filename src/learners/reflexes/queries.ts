@@ -1,6 +1,7 @@
 import { type EventHeader, type LedgerEvent, seqOf } from '../../events/events.js'
 import { acceptLimit, acceptOffset } from '../../events/intake.js'
 import type { ExampleEvent, ReflexReply } from '../../events/reflex-events.js'
+import { matchesSearch } from '../../events/search.js'
 import { type Visibility, visibilityFor } from '../../ledger/authority.js'
 import { listedScopes, type MemoryContext } from '../../ledger/context.js'
 import { loadMask } from '../../ledger/rebuild/mask.js'
@@ -40,7 +41,7 @@ export type StoredReflex = Omit<ActiveReflex, 'intent'> & { intent?: string }
 
 export interface ReflexQuery {
   intent?: string
-  /** Text that the pattern or the intent must contain, in any case. */
+  /** Text that the id, the pattern or the intent must contain, in any case. */
   search?: string
   /** By default 50. */
   limit?: number
@@ -60,9 +61,16 @@ const DEFAULT_LIMIT = 50
 
 export async function listReflexes(context: MemoryContext, query: ReflexQuery = {}): Promise<ReflexView[]> {
   const { limit, offset } = acceptRange(query)
-  const words = String(query.search ?? '').toLowerCase()
-  const isWanted = ({ pattern, intent }: ReflexView): boolean =>
-    intent === (query.intent ?? intent) && [pattern, intent].some((text) => text.toLowerCase().includes(words))
+  const search = String(query.search ?? '')
+  // The page's title for a reflex is "PATTERN means INTENT", but "means" alone must not find them all.
+  const isFound = ({ id, pattern, intent }: ReflexView): boolean =>
+    matchesSearch(search, [
+      id,
+      pattern,
+      intent,
+      matchesSearch(search, ['means']) ? undefined : `${pattern} means ${intent}`,
+    ])
+  const isWanted = (view: ReflexView): boolean => view.intent === (query.intent ?? view.intent) && isFound(view)
   return context.store.read(async (tx) => {
     const views: ReflexView[] = []
     for (const scope of await listedScopes(context, tx, query.all)) {

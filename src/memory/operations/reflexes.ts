@@ -50,7 +50,7 @@ export const REFLEX_OPERATIONS = [
     options: ['intent', 'search', 'limit', 'offset', 'all'],
     input: (s) => ({
       intent: s.text.optional(),
-      search: s.text.optional().describe('Text in the pattern or the intent.'),
+      search: s.text.optional().describe('Text in the id, the pattern or the intent.'),
       limit: s.queryLimit(50),
       offset: s.queryNumber.optional(),
       all: s.SCOPE_FIELDS.all,

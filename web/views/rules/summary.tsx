@@ -1,4 +1,5 @@
 import type { VNode } from 'preact'
+import { describeFix } from '../../../src/learners/failures/review/describe-fix.js'
 import type { Fix, Rule } from '../../api/types.js'
 import { capital, count, number } from '../../ui/format.js'
 import { Badge, Meta, type Tone } from '../../ui/layout.js'
@@ -9,20 +10,19 @@ export const STATUSES: Record<Rule['status'], { tone: Tone; effect: string }> = 
   watching: { tone: 'warn', effect: 'It is still scored, but holds no call in a new session.' },
   retired: { tone: 'plain', effect: 'It says nothing unless the failure comes back.' },
 }
-const LEADS: Record<Fix['kind'], string> = {
-  replace: 'Use',
-  similar: 'Try',
-  table: 'Try',
-  quote: 'Quote it',
-  drop: 'Drop',
-  add: 'Add',
-  bound: 'Bound it with',
-  before: 'First',
-  rewrite: 'Write it as',
-}
 
 export function RuleStatus({ rule: { status, muted } }: { rule: Rule }): VNode {
-  return <Badge tone={STATUSES[status].tone}>{muted && status !== 'retired' ? 'Muted' : capital(status)}</Badge>
+  return (
+    <>
+      <Badge tone={STATUSES[status].tone}>{capital(status)}</Badge>
+      {muted && (
+        <>
+          {' '}
+          <Badge tone="plain">Muted</Badge>
+        </>
+      )}
+    </>
+  )
 }
 
 /** In calls: each failure, and each call spent on the way to its fix. */
@@ -74,9 +74,6 @@ export function RiskSummary({ rule }: { rule: Rule }): VNode {
 }
 
 /** A fix in a few words, with backticks around its code. */
-export function shortFix({ kind, use, drop, argument, example }: Fix): string {
-  if (kind === 'before' && use === undefined) return `First: ${argument}`
-  if (kind === 'quote') return LEADS.quote
-  const code = kind === 'rewrite' ? example : (use ?? drop ?? argument ?? '')
-  return `${LEADS[kind]} \`${code.replaceAll('`', "'").replace(/\s+/g, ' ')}\``
+export function shortFix(fix: Fix): string {
+  return capital(describeFix(fix, (code) => `\`${code.replaceAll('`', "'").replace(/\s+/g, ' ')}\``))
 }

@@ -17,4 +17,7 @@ it('lists what keeps failing, and only counts what has retired, expired or misse
   expect(report).toMatchObject({ failures: 12, repeats: 8, fixed: [] })
   expect(report.costliest.map(({ culprit }) => culprit.name)).toEqual(['python'])
   expect(report.defects.map(({ rule }) => rule.culprit.name)).toEqual(['python'])
+
+  await memory.mute(report.defects[0].rule.id)
+  expect(await memory.report()).toMatchObject({ costliest: [{ muted: true }], defects: [] })
 })

@@ -25,7 +25,7 @@ export interface Counts {
   verdicts: Partial<Record<VerdictClass, number>>
 }
 
-/** A failure that keeps coming back, with a change to the project or machine that would end it. */
+/** A failure that keeps coming back, with a change to the project or machine that would end it. None is muted. */
 export interface Defect {
   rule: RuleView
   repair: string
@@ -108,7 +108,10 @@ export async function loadReport(scopes: ScopeStore[], limit: number, viewer: Vi
     ...(await loadCounts(scopes)),
     costliest: await top({ within: current(), minFailures: 2 }),
     fixed: await top({ within: current(({ hasFix }) => hasFix), maxFailures: 1 }, (rule) => rule.fix),
-    defects: (await top(widespread, repairOf)).map((rule) => ({ rule, repair: repairOf(rule) ?? '' })),
+    defects: (await top(widespread, (rule) => !rule.muted && repairOf(rule))).map((rule) => ({
+      rule,
+      repair: repairOf(rule) ?? '',
+    })),
     awaitingApproval: viewer.reviews ? await top({ within: current(({ isRisky }) => isRisky) }) : [],
   }
 }
