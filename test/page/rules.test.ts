@@ -1,7 +1,34 @@
 import { expect, it } from 'vitest'
 import { agent, NO_PYTHON } from '../support/agent.js'
 import { expectAccessible } from '../support/browser.js'
-import { button, describePage, details, link, poll, rows, says, stocked, store, title, visit } from '../support/page.js'
+import {
+  button,
+  delay,
+  describePage,
+  details,
+  FAILED_REQUEST,
+  itOnce,
+  link,
+  poll,
+  rows,
+  says,
+  stocked,
+  store,
+  title,
+  visit,
+} from '../support/page.js'
+
+/** Active rules about `tool0`, `tool1` and so on, which are listed in that order. */
+async function withRules(scope: string, amount: number) {
+  const memory = store.with({ scope })
+  for (let at = amount - 1; at >= 0; at--) {
+    const session = agent(memory, { at: new Date(Date.now() - 1000 * (at + 1)).toISOString() })
+    await session.fails(`tool${at} a.py`, `bash: tool${at}: command not found`)
+    await session.works('python3 a.py')
+  }
+  const muted = async () => (await memory.rules()).filter((rule) => rule.muted).map(({ culprit }) => culprit.name)
+  return { memory, muted }
+}
 
 describePage('the Rules view', () => {
   it('explains a rule, tries a call, mutes, approves and forgets', async () => {
@@ -59,15 +86,10 @@ describePage('the Rules view', () => {
     const page = await visit('rules?scope=many')
     const pager = page.getByRole('navigation', { name: 'Pages' })
     await says(pager, '1–50 of 120')
-    for (const [key, range] of [
-      [']', '51–100'],
-      [']', '101–120'],
-      ['[', '51–100'],
-    ] as const) {
-      await page.keyboard.press(key)
-      await page.locator('.rows[aria-busy=false]').waitFor()
-      await says(pager, range)
-    }
+    await page.keyboard.type(']]')
+    await says(pager, '101–120')
+    await page.keyboard.press('[')
+    await says(pager, '51–100')
     await rows(page).nth(1).click()
     await says(title(page), 'tool168')
 
@@ -94,5 +116,83 @@ describePage('the Rules view', () => {
     await page.goBack()
     await says(pager, '51–100 of 120')
     expect(await page.getByRole('searchbox').inputValue()).toBe('')
+  })
+
+  it('keeps the first rule selected when muting takes it off the list, and goes on from its place', async () => {
+    const { muted } = await withRules('mute', 4)
+    const page = await visit('rules?scope=mute&status=active')
+    await says(title(page), 'tool0')
+    await page.keyboard.press('m')
+    await poll(() => rows(page).count()).toBe(3)
+    await button(page, 'Unmute').waitFor()
+    await page.keyboard.press('m')
+    await says(page.locator('.notice'), 'Unmuted.')
+    expect(await muted()).toEqual([])
+
+    await page.keyboard.type('jjmjm')
+    await poll(muted).toEqual(['tool2', 'tool3'])
+  })
+
+  itOnce('obeys quick keys in order, but none that is held down or that follows a failure or a dialog', async () => {
+    const { muted } = await withRules('quick', 5)
+    const page = await visit('rules?scope=quick', {}, FAILED_REQUEST)
+    await says(title(page), 'tool0')
+    const settled = async (name: string) => {
+      // Help opens only after any key that still waits.
+      await page.keyboard.press('?')
+      await button(page, 'Close').click()
+      await says(title(page), name)
+    }
+    let release = await delay(page, /\/why\//)
+    await page.keyboard.type('jjjmk')
+    release()
+    await settled('tool2')
+    expect(await muted()).toEqual(['tool3'])
+
+    for (let time = 0; time < 4; time++) await page.keyboard.down('m')
+    await page.keyboard.up('m')
+    await settled('tool2')
+    expect(await muted()).toEqual(['tool2', 'tool3'])
+
+    release = await delay(page, /\/unmute/)
+    await page.keyboard.type('mkm')
+    release('fail')
+    await page.getByRole('alert').waitFor()
+    await settled('tool2')
+
+    release = await delay(page, /\/why\//)
+    await page.keyboard.type('km?km')
+    release()
+    await button(page, 'Close').click()
+    await settled('tool1')
+    expect(await muted()).toEqual(['tool1', 'tool2', 'tool3'])
+  })
+
+  itOnce('offers no way to cancel a forget that is under way, and tells how it ended', async () => {
+    const { memory } = await withRules('slow', 2)
+    const page = await visit('overview?scope=slow', {}, FAILED_REQUEST)
+    async function forget() {
+      await link(page, /^Rules$/).click()
+      const release = await delay(page, /\/forget/)
+      await button(page, 'Forget…').click()
+      await button(page, 'Forget for good').click()
+      await says(page.getByRole('dialog'), 'can no longer be cancelled')
+      return release
+    }
+    let release = await forget()
+    await button(page, 'Cancel').click({ force: true })
+    for (let time = 0; time < 3; time++) await page.keyboard.press('Escape')
+    await says(page.getByRole('dialog'), 'can no longer be cancelled')
+    await expectAccessible(page)
+    await page.goBack()
+    await says(page.locator('.notice'), 'can no longer be cancelled')
+    release('fail')
+    await says(page.locator('.notice'), 'That did not work. The server could not be reached.')
+    expect(await memory.rules()).toHaveLength(2)
+
+    release = await forget()
+    release()
+    await says(page.locator('.notice'), 'The rule was forgotten.')
+    await says(title(page), 'tool1')
   })
 })

@@ -2,20 +2,23 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { expect, it, onTestFinished } from 'vitest'
-import { agent } from '../support/agent.js'
+import { agent, NO_PYTHON } from '../support/agent.js'
 import { expectAccessible, openTab, spawnUi, spillsSideways } from '../support/browser.js'
 import { cliUser } from '../support/cli.js'
 import { scratch } from '../support/memory.js'
 import {
   browser,
   button,
+  delay,
   describePage,
   FAILED_REQUEST,
   itOnce,
   link,
+  location,
   PHONE,
   poll,
   rows,
+  said,
   says,
   statusOf,
   stocked,
@@ -23,6 +26,7 @@ import {
   title,
   ui,
   visit,
+  visitWith,
 } from '../support/page.js'
 
 const MARKUP = '<img src=x onerror=alert(1)><script>alert(2)</script></p><a href="javascript:alert(3)">x</a>'
@@ -162,5 +166,90 @@ describePage('the review page', () => {
       url: 'https://memory.example/team',
       link: 'https://memory.example/team/#/overview?scope=shop',
     })
+  })
+
+  itOnce('keeps a good sign-in in every tab when an old link is opened, and takes a newer one', async () => {
+    const issue = (source: string) => store.tokens.issue({ source, role: 'reviewer' })
+    const [old, newer] = [await issue('old'), await issue('newer')]
+    await store.tokens.revoke(old.id)
+    const first = await visit('rules?scope=links', {}, FAILED_REQUEST)
+    await says(first.getByRole('main'), 'No rules yet')
+    const second = await first.context().newPage()
+    await second.goto(`${ui.url}/#/rules?scope=links&token=${old.token}`)
+    await says(second.locator('.notice'), 'unknown, expired or revoked')
+    await first.reload()
+    for (const page of [first, second]) await says(page.getByRole('main'), 'No rules yet')
+
+    await second.goto(`${ui.url}/#/control?token=${newer.token}`)
+    await second.getByRole('region', { name: 'Sources' }).waitFor()
+    await button(second, 'Help').click()
+    await says(second.getByRole('dialog'), 'Signed in as newer')
+  })
+
+  it('shows what was done elsewhere after a change of view or scope, or when the window is back in front', async () => {
+    const memory = await stocked('present')
+    const page = await visit('rules?scope=present')
+    const banner = page.getByRole('banner')
+    await says(banner, 'Review 2')
+    await said(memory, 'We deploy on Thursdays.', 'later')
+    await store.with({ scope: 'present, later' }).remember({ text: 'We use tabs.' })
+    await link(page, 'Control').click()
+    await says(banner, 'Review 3')
+
+    onTestFinished(async () => void (await store.resume()))
+    await store.freeze()
+    await page.getByLabel('Scope').selectOption('present, later')
+    await says(page.getByRole('region', { name: 'Learning' }), 'Frozen')
+    await store.resume()
+    await page.evaluate('dispatchEvent(new Event("focus"))')
+    await says(page.getByRole('region', { name: 'Learning' }), 'Running')
+  })
+
+  it('means every scope by All scopes, though the server was started with one', async () => {
+    const [own, other] = [store.with({ scope: 'started' }), store.with({ scope: 'beside' })]
+    for (const memory of [own, other]) await agent(memory).fails('kumquat', 'bash: kumquat: command not found')
+    const server = await spawnUi(['--store', location, '--scope', 'started'])
+    onTestFinished(async () => void (await server.stop()))
+    const page = await visitWith(server, 'rules?scope=started&search=kumquat')
+    await says(page.getByLabel('Scope'), 'beside')
+    await page.getByLabel('Scope').selectOption('')
+    await poll(() => rows(page).count()).toBe(2)
+
+    await link(page, 'Control').click()
+    await page.getByLabel('Name').fill('everywhere')
+    await page.keyboard.press('Enter')
+    await says(page.locator('.checkpoint', { hasText: 'everywhere' }), 'Of every scope')
+    await other.remember({ text: 'Staging is in Lisbon.' })
+    await button(page, 'Roll back to everywhere').click()
+    await says(page.getByRole('dialog'), 'Staging is in Lisbon.')
+
+    const unnamed = await fetch(`${server.url}/v1/status`, { headers: { authorization: `Bearer ${server.token}` } })
+    expect(await unnamed.json()).toMatchObject({ scopes: ['started'] })
+  })
+
+  itOnce('keeps the search and the filter in another scope, and shows what sets its name apart', async () => {
+    const [north, south] = ['north', 'south'].map((name) => `/home/ada/clients/${name}/services/billing/api`)
+    for (const scope of [north, south]) await agent(store.with({ scope })).fails('python a.py', NO_PYTHON)
+    const page = await visit(`rules?scope=${north}&search=python&status=active&from=50&id=r1`, PHONE, FAILED_REQUEST)
+    await page.getByLabel('Scope').selectOption(south)
+    const params = new URLSearchParams(page.url().split('?')[1])
+    expect(Object.fromEntries(params)).toEqual({ scope: south, search: 'python', status: 'active' })
+    await poll(() => page.locator('.picker option:checked').innerText()).toMatch(/^.{0,12}south.{0,14}$/)
+    expect(await spillsSideways(page)).toBe(false)
+  })
+
+  itOnce('decides about one candidate for each quick key, and drops the keys that follow an editor', async () => {
+    const memory = store.with({ scope: 'quick' })
+    for (const text of ['Invoices are in euros.', 'Staging is in Oslo.', 'Logs last a week.', 'Ada owns billing.'])
+      await memory.propose({ text })
+    const page = await visit('review?scope=quick')
+    await button(page, 'Promote').waitFor()
+    const release = await delay(page, /\/review\?/)
+    await page.keyboard.type('pppe3')
+    release()
+    await page.getByLabel('Wording').waitFor()
+    await page.keyboard.press('Escape')
+    await button(page, 'Promote').waitFor()
+    expect(await memory.knowledge({ status: 'active' })).toHaveLength(3)
   })
 })

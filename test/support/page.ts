@@ -90,3 +90,13 @@ export async function stocked(scope: string) {
   await memory.bootstrap([{ text: 'show the logs', intent: 'logs', response: 'Here they are.' }])
   return memory
 }
+
+/** Holds back the requests that match, as a slow server would. The returned function sends them on, or makes them fail. */
+export async function delay(page: Page, url: RegExp) {
+  let release: (outcome?: 'fail') => void = () => {}
+  const released = new Promise<'fail' | undefined>((resolve) => {
+    release = resolve
+  })
+  await page.route(url, async (route) => ((await released) ? route.abort() : route.continue()))
+  return release
+}

@@ -1,5 +1,7 @@
 import { signal } from '@preact/signals'
 import { useLayoutEffect, useState } from 'preact/hooks'
+import { discardKeys } from '../state/keyboard.js'
+import { countPending } from '../state/pending.js'
 import type { Request } from './index.js'
 
 export interface Query<Result> {
@@ -7,6 +9,8 @@ export interface Query<Result> {
   error?: string
   /** A request is under way. Any `data` is from before it. */
   isLoading: boolean
+  /** `data` is another request's, which `keep` has kept. */
+  isKept?: boolean
   retry(): void
 }
 
@@ -15,6 +19,8 @@ interface QueryOptions {
   keep?: boolean
   /** Does not ask again after a `refresh`. For what is costly. */
   once?: boolean
+  /** No shortcut depends on the answer, so keys do not wait for it. By default, if it is asked `once`. */
+  background?: boolean
 }
 
 type Outcome<Result> = { key?: string; round?: string; data?: Result; error?: string }
@@ -46,10 +52,20 @@ export function useQuery<Result>(request: Request<Result> | undefined, options: 
   }, [round])
 
   const isSettled = outcome.round === round
+  const isLoading = request !== undefined && !isSettled
+  const error = isSettled ? outcome.error : undefined
+  const { background = options.once } = options
+  useLayoutEffect(() => {
+    if (background) return undefined
+    if (error !== undefined) discardKeys()
+    return isLoading ? countPending('reads') : undefined
+  }, [isLoading, error, background])
+
   return {
     data: outcome.key === key || options.keep ? outcome.data : undefined,
-    error: isSettled ? outcome.error : undefined,
-    isLoading: request !== undefined && !isSettled,
+    error,
+    isLoading,
+    isKept: options.keep && outcome.key !== key,
     // What failed for one request has most likely failed for the others.
     retry: options.once ? () => setAttempt(attempt + 1) : refresh,
   }

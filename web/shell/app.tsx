@@ -1,23 +1,23 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
-import { api } from '../api/index.js'
+import { api, identify } from '../api/index.js'
 import type { Me } from '../api/types.js'
 import { useQuery } from '../api/use-query.js'
 import { notice } from '../state/notice.js'
 import { linkTo, route } from '../state/route.js'
 import { hasRole, SessionContext, useSession } from '../state/session.js'
-import { shortcutsOff, token } from '../state/stored.js'
+import { offeredToken, shortcutsOff, token } from '../state/stored.js'
 import { Empty } from '../ui/layout.js'
 import { Loaded, PageError } from '../ui/loaded.js'
 import { Header } from './header.js'
-import { SignIn } from './sign-in.js'
+import { SignIn, SignInByLink } from './sign-in.js'
 import { VIEWS, type View } from './views.js'
 
 export function App(): VNode {
   const latest = notice.value
   return (
     <div class={shortcutsOff.value ? 'app keyless' : 'app'}>
-      {token.value ? <SignedIn key={token.value} /> : <SignIn />}
+      <Page />
       <div class="notice" role="status">
         {latest && <p key={latest.serial}>{latest.text}</p>}
       </div>
@@ -25,8 +25,13 @@ export function App(): VNode {
   )
 }
 
-function SignedIn(): VNode {
-  const query = useQuery(api('me', {}))
+function Page(): VNode {
+  if (offeredToken.value) return <SignInByLink offered={offeredToken.value} />
+  return token.value ? <SignedIn key={token.value} bearer={token.value} /> : <SignIn />
+}
+
+function SignedIn({ bearer }: { bearer: string }): VNode {
+  const query = useQuery(identify(bearer), { background: true })
   return (
     <Loaded query={query}>
       {(me) => (
@@ -40,9 +45,12 @@ function SignedIn(): VNode {
 
 function Workspace({ me }: { me: Me }): VNode {
   const { scope } = route.value.params
-  const status = useQuery(api('status', {}, scope))
-  const whole = useQuery(scope === undefined ? undefined : api('status', {}), { once: true })
-  const scopes = (whole.data ?? status.data)?.scopes ?? []
+  const status = useQuery(api('status', {}, scope), { background: true })
+  const whole = useQuery(scope === undefined ? undefined : api('status', {}), { background: true })
+  // The list stays while another scope is read, so that arrow keys can go on through the picker.
+  const known = useRef<string[]>([])
+  const scopes = (scope === undefined ? status : whole).data?.scopes ?? known.current
+  known.current = scopes
   return (
     <SessionContext.Provider value={{ me, scope, scopes, status }}>
       <Header />

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import { go, linkTo, route } from '../state/route.js'
+import { go, linkTo, linkWith, route, selecting } from '../state/route.js'
 import { hasRole, useSession } from '../state/session.js'
 import { shortcutsOff, signOut } from '../state/stored.js'
 import { Button } from '../ui/button.js'
@@ -7,16 +7,23 @@ import { Dialog, Opener, useClose } from '../ui/dialog.js'
 import { Select } from '../ui/form.js'
 import { number } from '../ui/format.js'
 import { Badge } from '../ui/layout.js'
+import { FIRST_PAGE } from '../ui/pager.js'
 import { legible, Text } from '../ui/text.js'
+import { abbreviate } from './abbreviate.js'
 import { VIEWS } from './views.js'
 
+/** As many as the closed picker has room for on a phone. */
+const PICKER_CHARS = 24
+
 const SHORTCUTS = {
-  '1 2 3 4 5': 'Go to a view',
+  '1 2 3 4 5 6': 'Go to a view',
   'j k': 'Move down or up a list',
   '[ ]': 'Turn the page',
   '/': 'Search',
   'p r': 'Promote or reject a candidate',
   b: 'Promote, and keep both',
+  x: 'Mark a candidate',
+  a: 'Promote the marked candidates',
   e: 'Edit',
   u: 'Undo the last decision',
   m: 'Mute or unmute a rule',
@@ -52,9 +59,15 @@ export function Header(): VNode {
 function ScopePicker(): VNode {
   const { scope = '', scopes } = useSession()
   const offered = scope === '' || scopes.includes(scope) ? scopes : [scope, ...scopes]
-  const pick = (picked: string): void => go(linkTo(route.value.view, { scope: picked }))
-  const nameOf = (each: string): string => (each ? legible(each) : 'All scopes')
-  return <Select label="Scope" value={scope} options={['', ...offered]} nameOf={nameOf} onChange={pick} isBare />
+  const pick = (picked: string): void => go(linkWith({ ...FIRST_PAGE, ...selecting(undefined), scope: picked }))
+  // The open list has room for whole names.
+  const nameOf = (each: string): string =>
+    legible(each === scope ? abbreviate(each, scopes, PICKER_CHARS) : each) || 'All scopes'
+  return (
+    <span class="picker" title={legible(scope) || undefined}>
+      <Select label="Scope" value={scope} options={['', ...offered]} nameOf={nameOf} onChange={pick} isBare />
+    </span>
+  )
 }
 
 export function Brand(): VNode {

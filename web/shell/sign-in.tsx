@@ -1,9 +1,24 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
-import { refusal, token } from '../state/stored.js'
+import { identify } from '../api/index.js'
+import { useQuery } from '../api/use-query.js'
+import { announce } from '../state/notice.js'
+import { offeredToken, refusal, token } from '../state/stored.js'
 import { Button } from '../ui/button.js'
 import { Field, Form } from '../ui/form.js'
 import { Brand } from './header.js'
+
+/** Signs in with a link's token if the server takes it, and otherwise leaves the present sign-in alone. */
+export function SignInByLink({ offered }: { offered: string }): VNode {
+  const { isLoading, error } = useQuery(identify(offered), { once: true })
+  useLayoutEffect(() => {
+    if (isLoading) return
+    if (error === undefined) token.value = offered
+    else announce(`The link’s token was not used. ${error}`, 'failure')
+    offeredToken.value = undefined
+  }, [isLoading, error, offered])
+  return <p class="loading">Loading…</p>
+}
 
 /** Asks for a token. The address is left alone, so signing in leads to the place that was asked for. */
 export function SignIn(): VNode {

@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals'
 import type { Ref } from '../api/types.js'
-import { token } from './stored.js'
+import { offerToken } from './stored.js'
 
 export type Params = Record<string, string | undefined>
 
@@ -15,16 +15,20 @@ const HOME = 'overview'
 /** Where the page is. `go` changes it. */
 export const route = signal<Route>({ view: HOME, params: {} })
 
-/** Reads the address. A token in it is stored, and removed from the address at once. */
+/** What a list has selected where the address selects nothing. It lasts until the next link is followed. */
+export const defaultSelection = signal<Ref>()
+
+/** Reads the address. A token in it is taken, and removed from the address at once. */
 export function followAddress(): void {
   const [, view, query] = /^#?\/?([^?]*)\??(.*)$/s.exec(location.hash) ?? []
   const { token: given, ...params } = Object.fromEntries([...new URLSearchParams(query)].filter(([, value]) => value))
   const next = { view: view || HOME, params }
   if (given) {
     history.replaceState(null, '', hrefOf(next))
-    token.value = given
+    offerToken(given)
   }
   route.value = next
+  defaultSelection.value = undefined
 }
 
 /** A link to a view, in the same scope. */
@@ -49,10 +53,10 @@ export function selecting(ref: Ref | undefined): Params {
   return { id: ref?.id, in: ref?.scope }
 }
 
-/** What the address selects. */
+/** What the address selects, or else the list. */
 export function selection(): Ref | undefined {
   const { id, in: within, scope } = route.value.params
-  return id ? { id, scope: within ?? scope } : undefined
+  return id ? { id, scope: within ?? scope } : defaultSelection.value
 }
 
 /** A parameter that counts rows. Anyone may have typed it. */

@@ -10,6 +10,15 @@ export const shortcutsOff = storedSignal('hardwon.shortcuts-off')
 /** Why the server refused the last token. */
 export const refusal = signal<string>()
 
+/** A link's token, while the server is asked whether it is still good. */
+export const offeredToken = signal<string>()
+
+/** Takes a link's token. Links outlive their tokens, so one that would replace a sign-in is checked first. */
+export function offerToken(given: string): void {
+  if (token.value && token.value !== given) offeredToken.value = given
+  else token.value = given
+}
+
 export function signOut(reason?: string): void {
   refusal.value = reason
   token.value = undefined

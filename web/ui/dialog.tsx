@@ -1,6 +1,7 @@
 import { type ComponentChildren, createContext, type VNode } from 'preact'
 import { useContext, useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { useAction } from '../api/use-action.js'
+import { announce } from '../state/notice.js'
 import { Button } from './button.js'
 import { Failure } from './loaded.js'
 
@@ -8,10 +9,12 @@ interface DialogProps {
   title: ComponentChildren
   children: ComponentChildren
   onClose(): void
+  /** It cannot be closed for now. */
+  isLocked?: boolean
 }
 
 /** A modal dialog, open for as long as it is rendered. */
-export function Dialog({ title, children, onClose }: DialogProps): VNode {
+export function Dialog({ title, children, onClose, isLocked }: DialogProps): VNode {
   const element = useRef<HTMLDialogElement>(null)
   const id = useId()
   useLayoutEffect(() => {
@@ -21,14 +24,20 @@ export function Dialog({ title, children, onClose }: DialogProps): VNode {
     return () => dialog?.close()
   }, [])
   return (
-    <dialog ref={element} aria-labelledby={id} onClose={onClose}>
+    <dialog
+      ref={element}
+      aria-labelledby={id}
+      onCancel={(event) => isLocked && event.preventDefault()}
+      // A browser closes a dialog at the second Escape, whatever the page says.
+      onClose={() => (isLocked ? element.current?.showModal() : onClose())}
+    >
       <h2 id={id}>{title}</h2>
       {children}
     </dialog>
   )
 }
 
-interface ConfirmProps extends Omit<DialogProps, 'onClose'> {
+interface ConfirmProps extends Pick<DialogProps, 'title' | 'children'> {
   verb: string
   isReady?: boolean
   /** Returns the words that announce it. */
@@ -38,17 +47,27 @@ interface ConfirmProps extends Omit<DialogProps, 'onClose'> {
 /** Asks before an act that is hard to take back. It goes in an `Opener`. Cancel comes first, and so has the focus. */
 export function Confirm({ title, children, verb, isReady = true, act }: ConfirmProps): VNode {
   const onClose = useClose()
+  const progress = `“${verb}” is under way, and can no longer be cancelled.`
+  const isActing = useRef(false)
   const action = useAction(async () => {
-    const done = await act()
+    isActing.current = true
+    const done = await act().finally(() => (isActing.current = false))
     onClose()
     return done
   })
+  // Going back takes the dialog away, but does not stop the act.
+  useLayoutEffect(() => () => void (isActing.current && announce(progress, 'progress')), [])
   return (
-    <Dialog title={title} onClose={onClose}>
+    <Dialog title={title} onClose={onClose} isLocked={action.isBusy}>
       {children}
       <Failure of={action} />
       <div class="actions">
-        <Button onPress={onClose}>Cancel</Button>
+        <p class="progress" role="status">
+          {action.isBusy && progress}
+        </p>
+        <Button onPress={onClose} isOff={action.isBusy}>
+          Cancel
+        </Button>
         <Button tone="danger" onPress={action.run} isOff={action.isBusy || !isReady}>
           {verb}
         </Button>

@@ -47,10 +47,13 @@ export function Search({ label }: { label: string }): VNode {
   function type(text: string): void {
     setTyped(text)
     clearTimeout(timer.current)
-    timer.current = window.setTimeout(() => {
-      go(linkWith({ ...FIRST_PAGE, search: text }), { replace: search !== '' })
-      setTyped(undefined)
-    }, TYPING_PAUSE_MS)
+    timer.current = window.setTimeout(() => submit(text), TYPING_PAUSE_MS)
+  }
+
+  function submit(text: string): void {
+    clearTimeout(timer.current)
+    go(linkWith({ ...FIRST_PAGE, search: text }), { replace: search !== '' })
+    setTyped(undefined)
   }
 
   return (
@@ -62,7 +65,12 @@ export function Search({ label }: { label: string }): VNode {
         placeholder={label}
         value={typed ?? search}
         onInput={(event) => type(event.currentTarget.value)}
-        onKeyDown={(event) => event.key === 'Enter' && !event.isComposing && leave(event.currentTarget)}
+        onKeyDown={({ key, isComposing, currentTarget }) => {
+          if (key !== 'Enter' || isComposing) return
+          // The next key is meant for the results, so the pause is not waited out.
+          if (typed !== undefined) submit(typed)
+          leave(currentTarget)
+        }}
       />
       <Key name="/" />
     </search>

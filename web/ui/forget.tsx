@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import { api } from '../api/index.js'
 import type { Ref } from '../api/types.js'
-import { go, linkWith, selecting } from '../state/route.js'
+import { go, linkWith, selecting, selection } from '../state/route.js'
 import { useRole, useSession } from '../state/session.js'
 import { Confirm, Opener } from './dialog.js'
 import { Prose } from './text.js'
@@ -19,8 +19,10 @@ export function Forget({ target, noun, words, name = 'Forget…' }: ForgetProps)
   const { scope } = useSession()
   if (!useRole('owner')) return null
   async function forget(): Promise<string> {
+    const shown = selection()?.id
     await api('forget', { id: target.id }, scope === undefined ? undefined : target.scope).send()
-    go(linkWith(selecting(undefined)), { replace: true })
+    // The person may have gone elsewhere meanwhile.
+    if (selection()?.id === shown) go(linkWith(selecting(undefined)), { replace: true })
     return `The ${noun} was forgotten.`
   }
   return (

@@ -18,6 +18,7 @@ interface PagerProps {
   /** The parameters of the neighbouring pages, where they are known. */
   previous?: Params
   next?: Params
+  /** The rows that are shown are still another page's. */
   isLoading: boolean
 }
 
@@ -63,7 +64,7 @@ export function OffsetPager({ query, total }: { query: Query<unknown[]>; total?:
       total={hasMore ? total : from + shown}
       previous={from > 0 ? at(from - PAGE_ROWS) : undefined}
       next={hasMore ? at(from + PAGE_ROWS) : undefined}
-      isLoading={query.isLoading}
+      isLoading={query.isKept === true}
     />
   )
 }

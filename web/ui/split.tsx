@@ -2,7 +2,8 @@ import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
 import type { Ref } from '../api/types.js'
 import type { Query } from '../api/use-query.js'
-import { go, linkWith, route, selecting } from '../state/route.js'
+import { pending } from '../state/pending.js'
+import { defaultSelection, go, linkWith, route, selecting } from '../state/route.js'
 import { Button } from './button.js'
 import { Loaded } from './loaded.js'
 
@@ -13,6 +14,7 @@ interface SplitProps<Row> {
   header: ComponentChildren
   query: Query<unknown>
   rows: Row[]
+  /** The `selection()`, which is the first row where the address names none. */
   selected: Ref | undefined
   summary(row: Row): ComponentChildren
   /** Shown if the query found no rows. */
@@ -30,7 +32,8 @@ export function Split<Row extends Ref>(props: SplitProps<Row>): VNode {
   const { params } = route.value
   const opened = params.id ? `${params.id} ${params.in}` : params.try
   const { index, details } = useFocusFollowing(opened)
-  const at = indexOf(rows, selected)
+  useFirstSelected(opened || query.isLoading ? undefined : rows[0])
+  const { above, below } = useNeighbours(props)
   const step = (to: Ref | undefined): { isOff: boolean; onPress(): void } => ({
     isOff: !to,
     onPress: () => go(linkWith(selecting(to)), { replace: opened !== undefined }),
@@ -57,10 +60,10 @@ export function Split<Row extends Ref>(props: SplitProps<Row>): VNode {
           </a>
           {rows.length > 0 && (
             <>
-              <Button tone="ghost" shortcut="k" repeats {...step(rows[at - 1])}>
+              <Button tone="ghost" shortcut="k" repeats {...step(above)}>
                 Up
               </Button>
-              <Button tone="ghost" shortcut="j" repeats {...step(rows[at + 1])}>
+              <Button tone="ghost" shortcut="j" repeats {...step(below)}>
                 Down
               </Button>
             </>
@@ -73,6 +76,25 @@ export function Split<Row extends Ref>(props: SplitProps<Row>): VNode {
       </section>
     </div>
   )
+}
+
+/** Selects the first row once. It stays selected as rows come and go, so that a key meant for it never acts on another. */
+function useFirstSelected(first: Ref | undefined): void {
+  // A change that is under way may be about to remove the row.
+  const isDue = defaultSelection.value === undefined && pending.changes.value === 0
+  useLayoutEffect(() => {
+    if (isDue && first) defaultSelection.value = { id: first.id, scope: first.scope }
+  })
+}
+
+/** The rows around the selected one or, if it has left the list, around the place that it had. */
+function useNeighbours<Row extends Ref>({ rows, selected, query }: SplitProps<Row>): { above?: Ref; below?: Ref } {
+  const last = useRef({ link: '', at: 0 })
+  const link = linkWith(selecting(selected))
+  const at = indexOf(rows, selected)
+  if (at >= 0 && !query.isKept) last.current = { link, at }
+  const gap = last.current.link === link ? last.current.at : 0
+  return at >= 0 ? { above: rows[at - 1], below: rows[at + 1] } : { above: rows[gap - 1], below: rows[gap] }
 }
 
 type Pane = { current: HTMLElement | null }

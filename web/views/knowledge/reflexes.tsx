@@ -24,7 +24,7 @@ export function Reflexes({ kinds }: { kinds: VNode }): VNode {
   const range = pageRange()
   const query = useQuery(api('reflexes', { all: true, search, ...range }, scope), { keep: true })
   const rows = query.data?.slice(0, PAGE_ROWS) ?? []
-  const selected = selection() ?? (params.try ? undefined : rows[0])
+  const selected = selection()
   const header = (
     <div class="filters">
       <Search label="Search reflexes" />

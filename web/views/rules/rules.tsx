@@ -25,7 +25,7 @@ export function Rules(): VNode {
   const asked = { all: true, status, search, after, limit: PAGE_ROWS } as InputOf<'rulePage'>
   const query = useQuery(api('rulePage', asked, session.scope), { keep: true })
   const rows = query.data?.rules ?? []
-  const selected = selection() ?? (params.try ? undefined : rows[0])
+  const selected = selection()
   const amounts = search ? undefined : session.status.data?.rules
   const statuses = (['active', 'watching', 'retired'] as const).map((value) => ({
     name: capital(value),
@@ -50,7 +50,7 @@ export function Rules(): VNode {
       selected={selected}
       summary={(rule) => <RuleSummary rule={rule} />}
       empty={<NoRules isFiltered={Boolean(status ?? search ?? after)} />}
-      pager={query.data && <CursorPager page={query.data} isLoading={query.isLoading} />}
+      pager={query.data && <CursorPager page={query.data} isLoading={query.isKept === true} />}
     >
       {selected ? <Details of={selected} /> : params.try && <TryCall />}
     </Split>
