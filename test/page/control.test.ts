@@ -36,7 +36,7 @@ describePage('the Control view', () => {
     await button(page, 'Roll back to before').click()
     await says(page.getByRole('dialog'), 'Staging is in Frankfurt.')
     await says(page.getByRole('dialog'), 'remove 1 item, restore 0 and change 1, in control')
-    await says(page.getByRole('dialog'), 'A candidate again, no longer Strict')
+    await says(page.getByRole('dialog'), 'A candidate again; no longer Strict')
     await expectAccessible(page)
     expect(await statusOf(memory, 'Frankfurt')).toBe('active')
     await button(page, 'Roll back').click()

@@ -50,9 +50,9 @@ function renderCheckpoints(checkpoints: Checkpoint[]): string {
   return table(checkpoints, [
     { title: 'NAME', cell: ({ name }) => name, shrinks: true },
     { title: 'ID', cell: ({ id }) => id, paint: dim },
+    { title: 'SCOPE', cell: coverage, shrinks: true },
     { title: 'TIME', cell: ({ at }) => time(at) },
     { title: 'EVENTS SINCE', cell: ({ eventsSince }) => eventsSince },
-    { title: 'SCOPE', cell: coverage, shrinks: true },
   ])
 }
 

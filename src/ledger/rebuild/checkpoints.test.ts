@@ -125,7 +125,7 @@ describe('a rollback', () => {
     expect(hows(preview)).toEqual({
       [motd.id]: expect.stringContaining('its fix waits for approval'),
       [ruby.id]: expect.stringMatching(/^unmuted/),
-      [npm.id]: expect.stringMatching(/^its binding now holds .*`npm install`, no longer Strict$/),
+      [npm.id]: expect.stringMatching(/^its binding now holds .*`npm install`; no longer Strict$/),
       [tabs.id]: 'reworded to "We use tabs."',
       [euros.id]: 'a candidate again',
       [reflex.id]: 'another answer',

@@ -22,7 +22,7 @@ export interface Differences {
   removed: Change[]
   /** What had been retired, replaced or rolled back since. */
   restored: Change[]
-  /** What stays in another form. Its `text` is from before the change, and `how` is such as "unmuted, now active". */
+  /** What stays in another form. Its `text` is from before the change, and `how` is such as "unmuted; now active". */
   changed: (Change & { how: string })[]
 }
 
@@ -38,7 +38,7 @@ export function differences(scope: string, before: Learned[], after: Learned[]):
       const how = Object.entries(later.get(old.id)?.traits ?? {})
         .filter(([name, [value]]) => !isDeepStrictEqual(value, old.traits[name]?.[0]))
         .map(([, [, words]]) => words)
-      return how.length > 0 ? { ...toChange(old), how: how.join(', ') } : []
+      return how.length > 0 ? { ...toChange(old), how: how.join('; ') } : []
     }),
   }
 }

@@ -5,6 +5,7 @@ import { useAction } from '../../api/use-action.js'
 import { useQuery } from '../../api/use-query.js'
 import { useDraft } from '../../state/drafts.js'
 import { useRole, useSession } from '../../state/session.js'
+import { abbreviate } from '../../ui/abbreviate.js'
 import { Button } from '../../ui/button.js'
 import { Confirm, Opener } from '../../ui/dialog.js'
 import { Field, Form } from '../../ui/form.js'
@@ -14,7 +15,7 @@ import { Failure, Loaded } from '../../ui/loaded.js'
 import { legible, Prose, Text, Time } from '../../ui/text.js'
 
 const SHOWN_CHANGES = 40
-const NAMED_SCOPES = 3
+const SCOPE_CHARS = 30
 
 export function Checkpoints(): VNode {
   const { scope } = useSession()
@@ -80,7 +81,7 @@ function CheckpointRow({ checkpoint }: { checkpoint: Checkpoint }): VNode {
           {`${count(eventsSince, 'event')} since`}
           {rolledBackAt && <Badge tone="warn">Rolled back to</Badge>}
         </Meta>
-        <p class="coverage">Of {scopes ? <Text>{scopeNames(scopes)}</Text> : 'every scope'}</p>
+        <p class="coverage">Of {scopes ? <Scopes names={scopes} /> : 'every scope'}</p>
       </div>
       {isOwner && (
         <Opener name="Roll back…" label={`Roll back to ${legible(name)}`}>
@@ -110,7 +111,7 @@ function Rollback({ title, verb, request }: RollbackProps): VNode {
   }
   return (
     <Confirm title={title} verb={verb} isReady={preview.data !== undefined} act={apply}>
-      <p role="status">{preview.data && <Text>{summaryOf(preview.data)}</Text>}</p>
+      <p role="status">{preview.data && <Summary result={preview.data} />}</p>
       <Loaded query={preview}>
         {({ removed, restored, changed }) => (
           <>
@@ -124,13 +125,23 @@ function Rollback({ title, verb, request }: RollbackProps): VNode {
   )
 }
 
-function summaryOf({ removed, restored, changed, scopes }: RollbackResult): string {
-  const effect = `remove ${count(removed.length, 'item')}, restore ${number(restored.length)} and change ${number(changed.length)}`
-  return `This would ${effect}, in ${scopeNames(scopes)}. What was forgotten stays forgotten, and lost trust stays lost.`
+function Summary({ result: { removed, restored, changed, scopes } }: { result: RollbackResult }): VNode {
+  return (
+    <>
+      This would remove {count(removed.length, 'item')}, restore {number(restored.length)} and change{' '}
+      {number(changed.length)}, in {scopes.length === 1 ? <Scopes names={scopes} /> : count(scopes.length, 'scope')}.
+      What was forgotten stays forgotten, and lost trust stays lost.
+    </>
+  )
 }
 
-function scopeNames(scopes: string[]): string {
-  return scopes.length > NAMED_SCOPES ? count(scopes.length, 'scope') : scopes.join(', ')
+function Scopes({ names }: { names: string[] }): VNode {
+  const { scopes } = useSession()
+  return (
+    <span title={legible(names.join(', '))}>
+      <Text>{names.map((name) => abbreviate(name, scopes, SCOPE_CHARS)).join(', ')}</Text>
+    </span>
+  )
 }
 
 type Change = RollbackResult['removed'][number] & { how?: string }
@@ -156,7 +167,7 @@ function Changes({ title, changes }: { title: string; changes: Change[] }): VNod
               )}
               {isAmbiguous && (
                 <p class="coverage">
-                  <Text>{scope}</Text>
+                  <Scopes names={[scope]} />
                 </p>
               )}
             </div>
