@@ -1,6 +1,6 @@
 import type { Binding } from './bindings.js'
 import type { Call } from './call.js'
-import type { DiskOrigin, Knowledge } from './knowledge-items.js'
+import type { DiskOrigin, Knowledge, Lesson } from './knowledge-items.js'
 import type { Turn } from './turn.js'
 
 /** Something that was said, redacted and bounded. */
@@ -62,6 +62,19 @@ export interface Edit {
   criticalStep?: string
 }
 
+/** An edit with what an extractor found in it, so that none is needed to replay it. */
+export interface StoredEdit extends Edit {
+  /** The parts of a lesson's new words. */
+  lesson?: Pick<Lesson, 'trigger' | 'consequence' | 'step'>
+  stepChanges?: StepChange[]
+}
+
+/** A procedure's step that was reworded as `text`, or else removed. */
+export interface StepChange {
+  step: string
+  text?: string
+}
+
 /** A reviewer's decision about an item. */
 export interface ReviewEvent {
   type: 'review'
@@ -70,7 +83,7 @@ export interface ReviewEvent {
   /** The lessons that are promoted with their procedure. */
   lessons?: string[]
   supersedes?: string[]
-  edit?: Edit
+  edit?: StoredEdit
   /** The `seq` of the review that is taken back. */
   undoes?: number
 }

@@ -1,9 +1,10 @@
 import { bindingKeys } from '../../calls/bindings/keys.js'
 import { digest } from '../../events/digest.js'
-import type { CandidateEvent, Edit } from '../../events/knowledge-events.js'
+import type { CandidateEvent, StoredEdit } from '../../events/knowledge-events.js'
 import type { Evidence, Fact, ItemStatus, Knowledge, Lesson, Procedure } from '../../events/knowledge-items.js'
 import type { Collection } from '../../store/tables/documents.js'
 import type { ScopeStore } from '../../store/transaction.js'
+import { applyEdits, followStep } from './edited.js'
 import { indexTerms } from './recall/terms.js'
 import { isUnwritten } from './sources.js'
 import { versionOf, versionShowing } from './version.js'
@@ -19,7 +20,7 @@ export interface Decision {
   source?: string
   /** The item that was reviewed, if this decision followed from the review of another. */
   by?: string
-  edit?: Edit
+  edit?: StoredEdit
   undoneAt?: string
   undoneBy?: string
 }
@@ -95,15 +96,17 @@ export const REWORDED: Collection<{ id?: string }> = { name: 'reworded', empty: 
 /** The item with its edits applied, and without a procedure's lessons. */
 export function currentItem(record: ItemRecord, scope: string): KnownItem {
   const { item, source, at, untrusted } = record
-  const edits: Edit = Object.assign({}, ...decisionsInForce(record).map(({ edit }) => edit))
   const status = itemStatus(record)
   const version = versionOf(item, reviewsInForce(record))
-  const known = { ...item, ...edits, status, version, scope, source, at } as KnownItem
+  const known = { ...applyEdits(item, editsOf(record)), status, version, scope, source, at } as KnownItem
   if (untrusted) known.untrusted = true
   if (isReworded(record)) known.edited = true
   if (status === 'superseded') known.supersededBy = statusDecision(record)?.by
-  if (known.kind === 'procedure' && !known.steps.includes(known.criticalStep ?? '')) delete known.criticalStep
   return known
+}
+
+function editsOf(record: ItemRecord): StoredEdit[] {
+  return decisionsInForce(record).flatMap(({ edit }) => edit ?? [])
 }
 
 export function itemStatus(record: ItemRecord): ItemStatus {
@@ -215,15 +218,25 @@ export async function loadItems(data: ScopeStore, ids: readonly string[]): Promi
   return items
 }
 
-/** The current item, with a procedure's lessons. An active procedure has only its active lessons. */
+/**
+ * The current item, with a procedure's lessons, or with a lesson's step as its procedure now words it. An active
+ * procedure has only its active lessons.
+ */
 export async function loadWithLessons(data: ScopeStore, record: ItemRecord): Promise<KnownItem> {
   const item = currentItem(record, data.scope)
+  if (item.kind === 'lesson' && item.procedure)
+    return asPartOf(await data.knowledge.get<ItemRecord>(item.procedure), item)
   if (item.kind !== 'procedure') return item
   const lessons = (await data.knowledge.getAll<ItemRecord>(record.lessons))
-    .map((lesson) => currentItem(lesson, data.scope))
+    .map((lesson) => asPartOf(record, currentItem(lesson, data.scope)))
     .filter(({ status }) => status === 'active' || (status === 'candidate' && item.status !== 'active'))
   const waiting = lessons.filter(({ status }) => status === 'candidate')
   return { ...item, lessons: lessons as KnownProcedure['lessons'], version: versionShowing(item.version, waiting) }
+}
+
+function asPartOf(procedure: ItemRecord | undefined, item: KnownItem): KnownItem {
+  const isPart = procedure?.item.kind === 'procedure' && item.kind === 'lesson'
+  return isPart ? followStep(item, procedure.item as Procedure, editsOf(procedure)) : item
 }
 
 /** Stores a record in place of `previous`. Only an active item can be recalled or hold a call, so only it is indexed. */

@@ -29,6 +29,26 @@ describe('listing knowledge', () => {
     }
   })
 
+  it('finds an item by what a list or its details show of it', async () => {
+    const memory = await openMemory()
+    const { candidates } = await memory.ingestInstructions({
+      file: 'web/AGENTS.md',
+      text: '- Never run `make wipe` here.',
+    })
+    const bindings = [{ type: 'check' as const, when: { change: ['gen/**'] }, instead: 'make protos' }]
+    const bound = await memory.remember({ text: 'Leave generated code alone.', bindings })
+    const steps = await memory.remember({ text: '1. Export the ledger\n2. Check the totals\n3. Mail the summary' })
+    for (const [search, { id }] of [
+      [' never run  MAKE wipe ', candidates[0]],
+      ['web/agents.md', candidates[0]],
+      [bound.id, bound],
+      ['gen/**', bound],
+      ['make protos', bound],
+      ['Export the ledger → Check the totals', steps],
+    ])
+      expect(await memory.knowledge({ search }), search).toMatchObject([{ id }])
+  })
+
   it('searches the words as they were edited, and takes no character for a wildcard', async () => {
     const memory = await openMemory()
     const { id } = await memory.remember({ text: 'We deploy on Tuesdays.' })

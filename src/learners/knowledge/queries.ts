@@ -1,14 +1,16 @@
+import { expandBinding, listOf } from '../../calls/bindings/expand.js'
 import { OMITTED } from '../../calls/structure.js'
+import type { Binding } from '../../events/bindings.js'
 import { NotFoundError } from '../../events/errors.js'
 import { acceptLimit, acceptOffset } from '../../events/intake.js'
 import type { ItemStatus, Knowledge } from '../../events/knowledge-items.js'
 import { mayUseScope } from '../../events/scope-access.js'
+import { matchesSearch } from '../../events/search.js'
 import { type Visibility, visibilityFor } from '../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
 import { reviewedScopes } from '../../ledger/nested-scopes.js'
 import type { ScopeStore, Transaction } from '../../store/transaction.js'
 import {
-  currentItem,
   type Decision,
   decisionsInForce,
   type ItemRecord,
@@ -17,12 +19,13 @@ import {
   loadWithLessons,
 } from './items.js'
 import { findConflicts } from './review/conflicts.js'
+import { isWritten } from './sources.js'
 import { versionShowing } from './version.js'
 
 export interface KnowledgeQuery {
   status?: ItemStatus
   kind?: Knowledge['kind']
-  /** Text that the item's words must contain, in any case. To rank active items by meaning, use `recall`. */
+  /** Text in the item's words, id, reason, files or bindings, in any case. To rank active items by meaning, use `recall`. */
   search?: string
   limit?: number
   /** How many to skip. */
@@ -42,7 +45,7 @@ export function listKnowledge(context: MemoryContext, { all, search, ...query }:
     const scopes = await tx.existing(
       isEverywhere ? await searchableScopes(context, tx) : await reviewedScopes(context, tx),
     )
-    const needle = search ? String(search).toLowerCase() : undefined
+    const needle = search ? String(search) : undefined
     const sees = visibilityFor(context)
     const isFiltered = needle !== undefined || (context.role === 'agent' && query.status !== 'active')
     // The store can page only one unfiltered scope. Otherwise the page is cut after merging.
@@ -53,7 +56,8 @@ export function listKnowledge(context: MemoryContext, { all, search, ...query }:
       const page = { limit: isFiltered ? undefined : end, offset: skipped }
       for (const record of await data.knowledge.list<ItemRecord>({ ...query, ...page })) {
         if (!isVisible(record, sees)) continue
-        if (!needle || currentItem(record, data.scope).text.toLowerCase().includes(needle)) found.push({ data, record })
+        if (!needle || matchesSearch(needle, searchedTexts(await loadWithLessons(data, record))))
+          found.push({ data, record })
       }
     }
     found.sort((a, b) => b.record.item.confidence - a.record.item.confidence)
@@ -61,6 +65,27 @@ export function listKnowledge(context: MemoryContext, { all, search, ...query }:
     for (const { data, record } of found.slice(offset - skipped, end)) items.push(await withConflicts(data, record))
     return items
   })
+}
+
+function searchedTexts(item: KnownItem): (string | undefined)[] {
+  return [
+    item.id,
+    item.text,
+    // A list shows a procedure that has no name as its steps in one line.
+    item.kind === 'procedure' ? item.steps.join(' → ') : undefined,
+    item.kind === 'lesson' ? item.consequence : undefined,
+    ...item.evidence.filter(isWritten).map(({ file }) => file),
+    ...(item.bindings ?? []).flatMap(namedBy),
+  ]
+}
+
+/** The commands, paths and other names in a binding. */
+function namedBy(binding: Binding): (string | undefined)[] {
+  const { when, except, after, passed, done, within, instead } = expandBinding(binding)
+  const values = [...when, ...except, ...after, ...passed, ...done].flatMap((pattern) =>
+    Object.values(pattern).flatMap(listOf),
+  )
+  return [...values.filter((value) => typeof value === 'string'), ...within, instead]
 }
 
 /** A candidate quotes one caller's conversation, so others in the scope see it only once it has been promoted. */
@@ -87,10 +112,12 @@ export async function explainKnowledge(
   return { ...(await withConflicts(data, record)), history: record.history.map((each) => asSeen(each, sees)) }
 }
 
-/** A decision that names only the sources whose events the caller may see. */
-function asSeen({ source, undoneBy, ...decision }: Decision, sees: Visibility): Decision {
+/** A decision without what is stored only for the fold. It names only the sources whose events the caller may see. */
+function asSeen({ source, undoneBy, edit, ...decision }: Decision, sees: Visibility): Decision {
+  const { lesson, stepChanges, ...changes } = edit ?? {}
   return {
     ...decision,
+    ...(edit && { edit: changes }),
     ...(source && sees({ source }) && { source }),
     ...(undoneBy && sees({ source: undoneBy }) && { undoneBy }),
   }
@@ -101,8 +128,6 @@ function asSeen({ source, undoneBy, ...decision }: Decision, sees: Visibility): 
  * is that scope's business, and so is whatever a rewording took out of them.
  */
 export function asInherited<Item extends Knowledge & { edited?: boolean }>(item: Item): Item {
-  const inText = (part: string | undefined): string | undefined =>
-    !item.edited || (part && item.text.includes(part)) ? part : undefined
   const [first] = item.edited ? [] : item.evidence
   // Quotes from other sessions are other callers' tellings of it.
   const quotes = item.evidence.filter(({ session }) => first && session === first.session)
@@ -111,12 +136,10 @@ export function asInherited<Item extends Knowledge & { edited?: boolean }>(item:
     ...('source' in item && { source: OMITTED, version: OMITTED }),
     evidence: quotes.map(({ quote, lead, at }) => ({ quote, lead, at })),
     examples: undefined,
-    ...(item.kind === 'lesson' && {
-      trigger: inText(item.trigger) ?? '',
-      consequence: inText(item.consequence),
-      step: inText(item.step),
+    ...(item.kind === 'procedure' && {
+      notes: !item.edited || item.text.includes(item.notes ?? '') ? item.notes : undefined,
+      lessons: item.lessons.map(asInherited),
     }),
-    ...(item.kind === 'procedure' && { notes: inText(item.notes), lessons: item.lessons.map(asInherited) }),
   }
 }
 

@@ -39,8 +39,22 @@ export function lessonsAt({ lessons }: Procedure, step: string): Lesson[] {
 
 /** A lesson's text without the suffix that names its step, for showing under that step. */
 export function warningText({ text, step }: Lesson, { name }: Procedure): string {
-  const note = [`${name}: ${step}`, step, name].map((about) => ` (${about})`).find((each) => text.endsWith(each))
+  const note = stepNotes({ name, step }).find((each) => text.endsWith(each))
   return note ? text.slice(0, -note.length) : text
+}
+
+/** A lesson's text with the suffix that names its step brought up to date. */
+export function withStepNote(text: string, before: StepNames, after: StepNames): string {
+  const notes = stepNotes(before)
+  const form = notes.findIndex((each) => text.endsWith(each))
+  const note = notes[form]
+  return note ? text.slice(0, -note.length) + stepNotes(after)[form] : text
+}
+
+type StepNames = Pick<Procedure, 'name'> & Pick<Lesson, 'step'>
+
+function stepNotes({ name, step }: StepNames): string[] {
+  return [`${name}: ${step}`, step, name].map((about) => ` (${about})`)
 }
 
 export function oneLine(text: string): string {

@@ -5,7 +5,7 @@ import type { WrittenRule } from '../../events/bindings.js'
 import { LOCAL_SOURCE } from '../../events/events.js'
 import type { Procedure } from '../../events/knowledge-items.js'
 import type { ScopeStore } from '../../store/transaction.js'
-import { currentItem, type ItemRecord, type KnownItem, loadWithLessons } from './items.js'
+import { type ItemRecord, type KnownItem, loadWithLessons } from './items.js'
 import { lessonsAt, warningText } from './render.js'
 import { isSummary, sourcesOf } from './sources.js'
 
@@ -13,11 +13,11 @@ const VERBATIM_EXTRACTORS = /^(?:rules\/|repeats\/|skill\/|owner$)/
 
 /** The rules of one scope that have one of the keys. Without keys, all of them. */
 export async function loadWrittenRules(data: ScopeStore, keys?: readonly string[]): Promise<WrittenRule[]> {
-  const { knowledge, scope } = data
+  const { knowledge } = data
   const records = await (keys ? knowledge.boundTo<ItemRecord>(keys) : knowledge.list<ItemRecord>({ status: 'active' }))
   const rules: WrittenRule[] = []
   for (const record of records) {
-    const item = record.item.kind === 'procedure' ? await loadWithLessons(data, record) : currentItem(record, scope)
+    const item = await loadWithLessons(data, record)
     if (!item.inRulesFile) rules.push(...toWrittenRules(item))
   }
   return rules

@@ -99,6 +99,8 @@ const edit = z.object({
   name: text,
   steps: z.array(text),
   criticalStep: text,
+  lesson: z.object({ trigger: text, consequence: text.optional(), step: text.optional() }),
+  stepChanges: z.array(z.object({ step: text, text: text.optional() })),
 })
 const fix: z.ZodType<object> = z.record(text, text)
 const flag = z.literal(true).optional()

@@ -5,7 +5,7 @@ import { PRONOUN, pattern } from '../language/lexicon.js'
 import { isQuestion } from '../language/mood.js'
 import type { Sentence } from '../language/sentences.js'
 import { MAX_STEPS } from '../limits.js'
-import { orderBindings } from '../procedures/order.js'
+import { orderBindingsByStep } from '../procedures/order.js'
 import { procedureText } from '../render.js'
 import {
   announcementIn,
@@ -242,7 +242,7 @@ export function toProcedure(draft: ProcedureDraft): Procedure {
   const text = procedureText(name, steps)
   const stated = steps.filter((step) => /\b(?:always|never)\b/i.test(step)).flatMap((step) => extractBindings(step))
   const vital = [critical, ...warned].flatMap((step) => step?.text ?? [])
-  const bindings = unique([...stated, ...orderBindings(steps, vital)])
+  const bindings = unique([...stated, ...orderBindingsByStep(steps, vital).flat()])
   const phrases = [...draft.steps, ...draft.sentences.keys()].map(({ phrase }) => phrase)
   const confidence = name ? CONFIDENCE.named : CONFIDENCE.unnamed
   return {

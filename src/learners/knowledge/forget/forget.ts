@@ -2,7 +2,7 @@ import { setImmediate as pause } from 'node:timers/promises'
 import { NotFoundError } from '../../../events/errors.js'
 import type { LedgerEvent, NewEvent } from '../../../events/events.js'
 import { acceptTime } from '../../../events/intake.js'
-import type { CandidateEvent, Edit, Tombstone } from '../../../events/knowledge-events.js'
+import type { CandidateEvent, StoredEdit, Tombstone } from '../../../events/knowledge-events.js'
 import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
 import { requireRole } from '../../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../../ledger/context.js'
@@ -172,12 +172,12 @@ function isSharedStep(quoted: Evidence, item: Knowledge, cited: Evidence[]): boo
   return cited.some((other) => overlaps(quoted, other) || other.quote.includes(quoted.quote))
 }
 
-function tombstonesFor(items: Knowledge[], edits: Edit[], spans: Evidence[]): Tombstone[] {
+function tombstonesFor(items: Knowledge[], edits: StoredEdit[], spans: Evidence[]): Tombstone[] {
   const texts = [...items, ...edits].flatMap(({ text }) => text ?? [])
   const pieces = [
     ...spans.map(({ quote }) => quote),
     ...items.flatMap(parts),
-    ...edits.flatMap(({ steps }) => steps ?? []),
+    ...edits.flatMap(({ steps, lesson }) => steps ?? lesson?.consequence ?? []),
   ]
   const tombstones = [
     ...texts.flatMap((text) => createTombstone(text) ?? []),

@@ -4,7 +4,7 @@ import { contentId, mergeDuplicates } from '../extract/candidate.js'
 import { extractBindings } from '../grammar/rules.js'
 import { contentStems, sharedStems } from '../language/lexicon.js'
 import { MAX_SENTENCE_CHARS, MAX_STEPS } from '../limits.js'
-import { orderBindings } from '../procedures/order.js'
+import { orderBindingsByStep } from '../procedures/order.js'
 import { oneLine, procedureText } from '../render.js'
 import type { ReplyItem } from './parse.js'
 import type { QuoteMatch, TurnWindow } from './window.js'
@@ -76,7 +76,7 @@ function groundProcedure(
   const steps = found.map(({ words }) => oneLine(words))
   const name = ifSupported(proposal.content, window.text)
   const criticalStep = closestStep(steps, proposal.critical)
-  const bindings = orderBindings(steps, criticalStep ? [criticalStep] : [])
+  const bindings = orderBindingsByStep(steps, criticalStep ? [criticalStep] : []).flat()
   return {
     kind: 'procedure',
     id: contentId('procedure', ...steps),

@@ -2,12 +2,9 @@
 // are also run on their own, so an order is enforced only where a session is plainly following the procedure, or where
 // the user warned against skipping the step.
 
-import { isDeepStrictEqual } from 'node:util'
 import { commandCovers } from '../../../calls/bindings/command.js'
 import { listOf } from '../../../calls/bindings/expand.js'
 import type { ActionPattern, Binding, Patterns } from '../../../events/bindings.js'
-import type { Edit } from '../../../events/knowledge-events.js'
-import type { Procedure } from '../../../events/knowledge-items.js'
 import { oneOrMore, unique } from '../grammar/phrases.js'
 import { checkRunBy } from '../grammar/programs.js'
 import { stepCalls } from './step-calls.js'
@@ -22,14 +19,14 @@ const READING_TOOL = /(?:^|__)(?:get|list|search|find|read|fetch|look_?up|check|
 /** It is run all day, for any purpose. */
 const EVERYDAY = /^(?:git (?!tag|flow)|gh pr |(?:cp|mv|rm|mkdir|touch|chmod|sed|export)\b)/
 
-/** `warned` are the steps that the user said not to skip. */
-export function orderBindings(steps: readonly string[], warned: readonly string[]): Binding[] {
+/** For each step, the bindings that ask for it. `warned` are the steps that the user said not to skip. */
+export function orderBindingsByStep(steps: readonly string[], warned: readonly string[]): Binding[][] {
   const read = steps.map(stepCalls)
   // A lone name with underscores may as well be a variable or a table.
   const namesTools = read.filter(({ calls }) => calls.some(({ tool }) => tool)).length > 1
   const callsOf = (from: number, to?: number): ActionPattern[] => read.slice(from, to).flatMap(({ calls }) => calls)
 
-  return read.flatMap(({ calls, optional }, index): Binding[] => {
+  return read.map(({ calls, optional }, index): Binding[] => {
     const isWarned = warned.includes(steps[index] ?? '')
     const owed = isWarned ? calls : calls.filter((call) => !setsUp(call) && (namesTools || !call.tool))
     if (optional || owed.length === 0) return []
@@ -45,23 +42,6 @@ export function orderBindings(steps: readonly string[], warned: readonly string[
     const onceBegun = openers.length > 0 ? later.filter((call) => !always.includes(call)) : []
     return [...toBinding(always, owed, []), ...toBinding(onceBegun, owed, openers)]
   })
-}
-
-/** A procedure's bindings after an edit. Those that followed from the old steps give way to those of the new. */
-export function reorderBindings(
-  bindings: readonly Binding[],
-  old: Procedure,
-  { steps = old.steps, criticalStep = old.criticalStep }: Edit,
-): Binding[] {
-  const isIn = (some: readonly Binding[], binding: Binding): boolean =>
-    some.some((each) => isDeepStrictEqual(each, binding))
-  const [unwarned, allWarned] = [orderBindings(old.steps, []), orderBindings(old.steps, old.steps)]
-  const own = bindings.filter((binding) => !isIn([...unwarned, ...allWarned], binding))
-  // A lesson was a warning against skipping its step if the step was bound for it.
-  const warned = old.lessons
-    .flatMap(({ step }) => step ?? [])
-    .filter((step) => orderBindings(old.steps, [step]).some((each) => isIn(bindings, each) && !isIn(unwarned, each)))
-  return unique([...own, ...orderBindings(steps, [...warned, ...listOf(criticalStep)])])
 }
 
 function toBinding(when: ActionPattern[], done: ActionPattern[], after: ActionPattern[]): Binding[] {

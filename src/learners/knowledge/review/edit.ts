@@ -1,14 +1,13 @@
-import { acceptBindings } from '../../../calls/bindings/accept.js'
-import { boundCommands } from '../../../calls/bindings/expand.js'
-import type { Binding } from '../../../events/bindings.js'
 import { InputError } from '../../../events/errors.js'
-import type { Edit } from '../../../events/knowledge-events.js'
+import type { Edit, StoredEdit } from '../../../events/knowledge-events.js'
 import type { Knowledge, Procedure } from '../../../events/knowledge-items.js'
 import { redact } from '../../../events/redaction/redact.js'
-import { extractBindings } from '../grammar/rules.js'
+import { stepAfter } from '../edited.js'
+import { readStatement } from '../extract/extract.js'
 import { MAX_STEPS } from '../limits.js'
-import { reorderBindings } from '../procedures/order.js'
+import { findStepChanges } from '../procedures/step-changes.js'
 import { procedureText } from '../render.js'
+import { bindingsAfterEdit } from './rebind.js'
 
 /** A model must be able to read an item whole, beside its task. */
 export const MAX_ITEM_CHARS = 20_000
@@ -22,23 +21,21 @@ export function acceptText(text: unknown, field = 'text'): string {
   return redact(text)
 }
 
-/** Validates an edit and adds the steps and bindings that follow from it, so that the fold needs no extractor. */
-export async function acceptEdit(given: Edit, item: Knowledge): Promise<Edit> {
+/** Validates an edit and adds the steps, parts and bindings that follow from it, so that the fold needs no extractor. */
+export async function acceptEdit(given: Edit, item: Knowledge & Pick<Edit, 'strict'>): Promise<StoredEdit> {
   const { text, name, steps, criticalStep, bindings, strict, inRulesFile } = given ?? {}
   const changesProcedure = [name, steps, criticalStep].some((field) => field !== undefined)
   if (changesProcedure && item.kind !== 'procedure') throw new InputError('Only a procedure has a name and steps.')
-  const edit: Edit = text === undefined ? {} : { text: acceptText(text) }
+  const edit: StoredEdit = text === undefined ? {} : { text: acceptText(text) }
   if (item.kind === 'procedure' && (changesProcedure || edit.text))
     Object.assign(edit, procedureEdit(item, { ...(edit.text && parseProcedureText(edit.text)), ...given }))
-  if (bindings !== undefined) edit.bindings = await acceptBindings(bindings)
-  else if (edit.text) {
-    const kept = bindingsAfterEdit(item, edit.text)
-    edit.bindings = item.kind === 'procedure' ? reorderBindings(kept, item, edit) : kept
-  }
+  if (item.kind === 'lesson' && edit.text) Object.assign(edit, lessonEdit(edit.text))
+  if (bindings !== undefined || edit.text) edit.bindings = await bindingsAfterEdit(item, edit, bindings)
   if (strict !== undefined && typeof strict !== 'boolean') throw new InputError('Strict must be true or false.')
   if (strict && (edit.bindings ?? item.bindings ?? []).length === 0)
     throw new InputError('Only an item that is bound to calls can be strict. Give it a binding first.')
   if (strict !== undefined) edit.strict = strict
+  else if (item.strict && edit.bindings?.length === 0) edit.strict = false
   if (inRulesFile !== undefined && typeof inRulesFile !== 'boolean')
     throw new InputError('inRulesFile must be true or false.')
   if (inRulesFile !== undefined) edit.inRulesFile = inRulesFile
@@ -53,24 +50,21 @@ function parseProcedureText(text: string): Edit {
   return { name, steps: lines.map((line) => line.replace(STEP_MARK, '').trim()) }
 }
 
-function procedureEdit(item: Procedure, { name = item.name, steps = item.steps, criticalStep }: Edit): Edit {
+function procedureEdit(item: Procedure, { name = item.name, steps = item.steps, criticalStep }: Edit): StoredEdit {
   if (!Array.isArray(steps) || steps.length < 2 || steps.length > MAX_STEPS)
     throw new InputError(`A procedure has from 2 to ${MAX_STEPS} steps, one a line.`)
   if (criticalStep !== undefined && !steps.includes(criticalStep))
     throw new InputError('The critical step must be one of the steps.')
   const edit = { steps: steps.map((step) => acceptText(step, 'step')), ...(name && { name: acceptText(name, 'name') }) }
   const text = acceptText(procedureText(edit.name, edit.steps))
-  return { ...edit, text, ...(criticalStep && { criticalStep: redact(criticalStep) }) }
+  const stepChanges = findStepChanges(item.steps, edit.steps)
+  const critical = criticalStep ? redact(criticalStep) : item.criticalStep && stepAfter(item.criticalStep, stepChanges)
+  return { ...edit, text, ...(critical && { criticalStep: critical }), ...(stepChanges.length > 0 && { stepChanges }) }
 }
 
-/** The bindings that the new text states. If neither text states any, the old ones stay while their program does. */
-function bindingsAfterEdit({ kind, text: before, bindings = [] }: Knowledge, text: string): Binding[] {
-  const stated = kind === 'procedure' ? [] : extractBindings(text)
-  if (stated.length > 0) return stated
-  if (kind !== 'procedure' && extractBindings(before).length > 0) return []
-  const isDropped = (command: string): boolean => {
-    const program = command.split(' ').find((word) => !word.includes('=')) ?? ''
-    return before.includes(program) && !text.includes(program)
-  }
-  return bindings.filter((binding) => !boundCommands(binding).some(isDropped))
+function lessonEdit(text: string): StoredEdit {
+  const { item } = readStatement(text)
+  return item?.kind === 'lesson'
+    ? { lesson: { trigger: item.trigger, consequence: item.consequence, step: item.step } }
+    : {}
 }

@@ -1,7 +1,7 @@
 import { digest } from '../../../events/digest.js'
 import { InputError } from '../../../events/errors.js'
 import { acceptTime } from '../../../events/intake.js'
-import type { Edit, ReviewEvent } from '../../../events/knowledge-events.js'
+import type { Edit, ReviewEvent, StoredEdit } from '../../../events/knowledge-events.js'
 import { requireRole } from '../../../ledger/authority.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import { isPinned } from '../../../ledger/trust/vector.js'
@@ -98,7 +98,7 @@ async function decide(
   else if (itemStatus(record) !== 'rejected') await appendReview(context, data, { id, action })
 }
 
-async function editOf(data: ScopeStore, record: ItemRecord, changes: Edit): Promise<Edit> {
+async function editOf(data: ScopeStore, record: ItemRecord, changes: Edit): Promise<StoredEdit> {
   // Imported on demand, since the extraction rules come with it.
   const { acceptEdit } = await import('./edit.js')
   return acceptEdit(changes, await loadWithLessons(data, record))
