@@ -18,7 +18,7 @@ test('a procedure goes from a log through review to a tracked run and a skill', 
   const [procedure, lesson] = await json(['review'])
   expect((await run(['review', 'promote', procedure.id, 'mistyped'])).code).toBe(2)
   expect(await json(['review', 'promote', procedure.id])).toMatchObject([{ lessons: [{ status: 'active' }] }])
-  expect((await run(['why', lesson.id])).stdout).toContain('chat.jsonl:2')
+  expect((await run(['why', lesson.id])).stdout).toMatch(/chat\.jsonl:2.*local {2}promoted with/s)
 
   const { id } = await json(['procedure', 'start', 'close', 'the', 'books'])
   expect(await json(['procedure', 'step', id, '1'])).toMatchObject({ accepted: true, next: 2 })

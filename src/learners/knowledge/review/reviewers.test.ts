@@ -1,6 +1,8 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
+import { startServer } from '../../../../test/support/http.js'
 import { openMemory, runs } from '../../../../test/support/memory.js'
+import { clientHome, openRemote } from '../../../../test/support/remote.js'
 import { ConflictError } from '../../../index.js'
 
 const PNPM = 'Use pnpm, not npm, because the lockfile differs.'
@@ -172,6 +174,20 @@ describe('an undo with a version', () => {
     await on(ana, promoted, 'undo')
     expect(await active()).toEqual([NPM])
   })
+})
+
+it('lets one of two reviewers who decide at once through a server win, and tells the other', async () => {
+  clientHome()
+  const server = await startServer()
+  const connect = async (source) => openRemote(await server.issue({ source, role: 'reviewer', scopes: ['test'] }))
+  const [ana, ben] = [await connect('ana'), await connect('ben')]
+  const item = await ana.propose({ text: PNPM })
+  const answers = await Promise.allSettled([on(ana, item, 'promote'), on(ben, item, 'reject')])
+  const errors = answers.flatMap(({ reason }) => reason ?? [])
+  expect(errors).toEqual([expect.any(ConflictError)])
+  const { history } = await ana.why(item.id)
+  expect(history).toHaveLength(1)
+  expect(errors[0].message).toMatch(new RegExp(`^${history[0].source} \\w+ it since you looked`))
 })
 
 it('names who decided and who undid, but not to an agent', async () => {
