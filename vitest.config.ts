@@ -2,13 +2,19 @@ import { availableParallelism } from 'node:os'
 import { resolve } from 'node:path'
 import { configDefaults, defineConfig } from 'vitest/config'
 import { hasPostgres } from './test/support/postgres.js'
+import { IsolatedFirst, sharedForks } from './test/support/workers.js'
 
-// Many tests start real processes, which a busy machine starts slowly.
-const limits = { testTimeout: 120_000, hookTimeout: 120_000 }
+const common = {
+  // Many tests start real processes, which a busy machine starts slowly.
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+  pool: sharedForks,
+  isolate: false,
+}
 const POSTGRES_ONLY = 'src/store/postgres/*.test.ts'
 
 const sqlite = {
-  ...limits,
+  ...common,
   name: 'sqlite',
   include: ['{src,test,web}/**/*.test.ts'],
   exclude: [...configDefaults.exclude, POSTGRES_ONLY],
@@ -16,7 +22,7 @@ const sqlite = {
 
 /** The suites that face the store, again, with `openMemory()` on a real server. */
 const postgres = {
-  ...limits,
+  ...common,
   name: 'postgres',
   globalSetup: 'test/support/shared-postgres.ts',
   // A PostgreSQL store's spool is in the data folder, which must not be the developer's own.
@@ -44,6 +50,7 @@ export default defineConfig({
     globalSetup: 'test/support/build.ts',
     // Many tests wait for a process, a lock or a timer, so two cores have room for three.
     maxWorkers: Math.max(3, availableParallelism() - 1),
+    sequence: { sequencer: IsolatedFirst },
     projects: (hasPostgres ? [sqlite, postgres] : [sqlite]).map((test) => ({ test })),
   },
 })
