@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { inject, onTestFinished } from 'vitest'
 import { type OpenOptions, open } from '../../src/index.js'
-import { freshStore } from './fresh-store.js'
+import { freshStore, freshStoreBeside } from './fresh-store.js'
 
 /** Set in the project `postgres`, which runs the suites again on one shared server. */
 const database = inject('postgres')
@@ -28,7 +28,8 @@ export const sharedStore = () => (database ? freshStore(database) : scratchStore
 /** A memory that is closed after the test. By default it has a new store and one scope, and looks at nothing. */
 export async function openMemory(options: OpenOptions = {}) {
   // A property test has a hundred memories open at once, and each connection is a process.
-  const store = database && !options.without ? `${freshStore(database)}&connections=2` : ':memory:'
+  const isOnServer = database && !options.without && !('store' in options)
+  const store = isOnServer ? `${await freshStoreBeside(database)}&connections=2` : ':memory:'
   // There `forget` waits for the transactions of whatever other tests are running.
   const lockTimeoutMs = database ? 60_000 : undefined
   const memory = await open({ store, lockTimeoutMs, autoTidy: false, scope: 'test', probes: false, ...options })

@@ -1,4 +1,5 @@
 import type { TestProject } from 'vitest/node'
+import { TEMPLATE } from './fresh-store.js'
 import { query, startPostgres } from './postgres.js'
 
 declare module 'vitest' {
@@ -12,9 +13,11 @@ declare module 'vitest' {
 export default async function setup(project: TestProject) {
   const server = await startPostgres({ settings: ['autovacuum=off', 'max_connections=300'] })
   // Where the server has ICU, the database sorts as a dictionary does, so that any reliance on its order shows.
-  await query(server.url, `create database shared template template0 locale_provider icu icu_locale 'en-US'`).catch(
-    () => query(server.url, 'create database shared'),
-  )
+  await query(
+    server.url,
+    `create database ${TEMPLATE} template template0 locale_provider icu icu_locale 'en-US'`,
+  ).catch(() => query(server.url, `create database ${TEMPLATE}`))
+  await query(server.url, `create database shared template ${TEMPLATE}`)
   project.provide('postgres', server.url.replace(/postgres$/, 'shared'))
   return () => server.stop()
 }
