@@ -39,7 +39,8 @@ async function derivedState(url: string) {
 describe.skipIf(!hasPostgres)('two servers on one PostgreSQL', () => {
   test('keep each acknowledged event once through a killed server and a crashed database', async () => {
     // The machine does not crash, so a commit is safe once it is written, without fsync.
-    const database = await startPostgres({ settings: ['synchronous_commit=on'] })
+    // With the delay, a commit that did not wait to be written would be lost.
+    const database = await startPostgres({ settings: ['synchronous_commit=on', 'wal_writer_delay=10s'] })
     onTestFinished(() => database.stop())
     const args = ['--store', database.url, '--port', '0']
     const servers = await Promise.all([spawnServer(args), spawnServer(args)])

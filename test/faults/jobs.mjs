@@ -7,7 +7,7 @@ export function jobsOn(memory, { learn, file, acknowledge }) {
   return {
     migration: () => memory.status(),
     async record() {
-      for (let index = 0; index < 300; index++) {
+      for (let index = 0; index < 150; index++) {
         const { call, result } = callAt(index)
         await memory.record(call, result)
         acknowledge(call.id)

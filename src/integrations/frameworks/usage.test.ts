@@ -1,6 +1,7 @@
-import { execFile, spawnSync } from 'node:child_process'
+import { execFile } from 'node:child_process'
 import { cpSync, writeFileSync } from 'node:fs'
 import { promisify } from 'node:util'
+import ts from 'typescript'
 import { expect, it } from 'vitest'
 import { built, cliUser } from '../../../test/support/cli.js'
 
@@ -30,13 +31,14 @@ it("uses the user's store when given no memory, and lets the process end", async
   expect(stderr).toContain('Calls run unguarded')
 })
 
-// One run of the compiler serves both files, since loading the sources is most of its time.
-it("keeps every framework's tool types, and refuses an operation that disagrees with its method", async () => {
-  const flags = '--noEmit --strict --skipLibCheck --module nodenext --target es2023 --types node'.split(' ')
+// One program serves both files, and only they are checked, since `npm run typecheck` covers the sources.
+it("keeps every framework's tool types, and refuses an operation that disagrees with its method", () => {
+  const flags = '--strict --skipLibCheck --module nodenext --target es2023 --types node'.split(' ')
   const files = ['test/types/wrappers.ts', 'test/types/operations.ts']
-  const args = ['node_modules/typescript/bin/tsc', ...flags, '--listFiles', ...files]
-  const { status, stdout } = spawnSync(process.execPath, args, { encoding: 'utf8' })
-  expect(stdout.split('\n').filter((line) => line.includes('error TS'))).toEqual([])
-  for (const file of files) expect(stdout).toContain(file)
-  expect(status).toBe(0)
+  const program = ts.createProgram(files, ts.parseCommandLine(flags).options)
+  for (const file of files) {
+    const source = program.getSourceFile(file)
+    expect(source, file).toBeDefined()
+    expect(ts.formatDiagnostics(ts.getPreEmitDiagnostics(program, source), ts.createCompilerHost({}))).toBe('')
+  }
 })

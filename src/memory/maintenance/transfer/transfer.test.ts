@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest'
 import { agent, NO_PYTHON } from '../../../../test/support/agent.js'
 import { control, learnedBy, play, teaching } from '../../../../test/support/histories.js'
 import { exported } from '../../../../test/support/maintenance.js'
-import { openMemory } from '../../../../test/support/memory.js'
+import { openMemory, runs } from '../../../../test/support/memory.js'
 import { AccessError, type Memory } from '../../../index.js'
 
 const LESSON = 'Never run `git push --force`, because it rewrites the history of the whole team.'
@@ -47,7 +47,7 @@ describe('an export of my own', () => {
           expect(await copy.import(lines)).toMatchObject({ events: 0, known: lines.length - 2 })
         },
       ),
-      { seed: 7, numRuns: 12 },
+      { seed: 7, numRuns: runs(12) },
     ))
 
   it('carries tokens only when an owner of every scope exports the whole store', async () => {
