@@ -41,8 +41,11 @@ const postgres = {
     'src/learners/knowledge/{model/read-pending,recall/recall}.test.ts',
     'src/integrations/{skill/propose,transcripts/learn}.test.ts',
   ],
-  // These test how errors are read, which is the same on any store.
-  exclude: ['src/learners/failures/{wordings,classify/classify,classify/fuzz,fix/safeguards}.test.ts'],
+  // These test how errors and requests are read, which is the same on any store.
+  exclude: [
+    'src/learners/failures/{wordings,classify/classify,classify/fuzz,fix/safeguards}.test.ts',
+    'src/learners/reflexes/induction/usage.test.ts',
+  ],
 }
 
 export default defineConfig({
