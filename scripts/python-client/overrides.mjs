@@ -9,6 +9,7 @@ export const SKIPPED_OPERATIONS = [
   ...['health', 'metrics', 'mcp'],
   // Left to the command line and the review page.
   ...['logs.cursor', 'logs.found', 'logs.add', 'extraction.pending', 'extraction.complete', 'embed', 'background'],
+  ...['findings', 'queue', 'rules', 'rule', 'editFile', 'tryCall'].map((name) => `page.${name}`),
 ]
 
 /** Schemas of the document that no method takes or returns. */

@@ -3,11 +3,12 @@
  * nothing, so that words copied from where they are shown are found. A blank search matches every row.
  */
 export function matchesSearch(search: string, texts: readonly (string | undefined)[]): boolean {
-  const sought = comparable(search)
-  return sought === '' || texts.some((text) => text !== undefined && comparable(text).includes(sought))
+  const sought = searchForm(search)
+  return sought === '' || texts.some((text) => text !== undefined && searchForm(text).includes(sought))
 }
 
-function comparable(text: string): string {
-  // Unlike lower case, upper case is the same for a letter wherever in a word it stands.
-  return text.normalize().replaceAll('`', '').replace(/\s+/g, ' ').trim().toUpperCase()
+/** A text as a search compares it, for an index to keep. */
+export function searchForm(text: string): string {
+  // A sigma has another lower case at the end of a word, and so at the end of a search.
+  return text.normalize().replaceAll('`', '').replace(/\s+/g, ' ').trim().toLowerCase().replaceAll('ς', 'σ')
 }

@@ -3,6 +3,7 @@
 import { isAbsolute, type PathContext, tidyPath, withCheckout, withStartFolder } from '../calls/paths.js'
 import type { Call } from '../events/call.js'
 import type { LedgerEvent } from '../events/events.js'
+import { isThisMachine } from '../events/machine.js'
 import type { Collection } from '../store/tables/documents.js'
 import type { ScopeStore } from '../store/transaction.js'
 
@@ -28,6 +29,12 @@ export async function foldCheckouts({ documents }: ScopeStore, event: LedgerEven
   const { seen = [] } = await documents.get(CHECKOUTS)
   if (seen.some((each) => each.top === top && each.machine === machine)) return
   ;(await documents.edit(CHECKOUTS)).seen = [...seen.slice(1 - MAX_SEEN), { top, machine }]
+}
+
+/** The tops of the checkouts that were seen on this machine, the latest last. `home` is the store's own machine. */
+export async function loadCheckoutsHere({ documents }: ScopeStore, home: string): Promise<string[]> {
+  const { seen = [] } = await documents.get(CHECKOUTS)
+  return seen.filter(({ machine = home }) => isThisMachine(machine)).map(({ top }) => top)
 }
 
 /** A call's folder, and the checkouts with its own. `lastCwd` is where the session's last call ran, if it had one. */

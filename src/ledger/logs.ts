@@ -68,9 +68,7 @@ interface AddedEntry {
 const MARK_CHARS = 12
 
 export function logMethods(context: MemoryContext, learners: LogLearners): Logs {
-  // The same file read into another scope, or for another source or token, is another reading.
-  const nameOf = (log: string): string =>
-    digest(log, context.namedScope, context.source, ...(context.allowedScopes ?? []))
+  const nameOf = (log: string): string => cursorName(context, log)
   return {
     isFrozen: () => context.store.read(async (tx) => (await tx.control.get(SETTINGS)).frozen),
     cursor: async <Cursor>(log: string) =>
@@ -142,4 +140,21 @@ async function addEntries(
   const calls = results.flatMap((each) => each?.call ?? [])
   const problems = results.flatMap((each) => each?.problem ?? [])
   return { calls, newCalls: results.filter((each) => each?.isNew).length, candidates, scopes, problems }
+}
+
+/** The scopes that a log has been learned into: by this memory, or by one that let the log's folders decide. */
+export function scopesLearnedFrom(context: MemoryContext, log: string): Promise<string[]> {
+  return context.store.read(async (tx) => {
+    const scopes: string[] = []
+    for (const namedScope of new Set([context.namedScope, undefined])) {
+      const readings = await tx.logCursors.all<LogProgress>(cursorName({ ...context, namedScope }, log))
+      scopes.push(...readings.flatMap((reading) => reading.scopes))
+    }
+    return scopes
+  })
+}
+
+/** The same file read into another scope, or for another source or token, is another reading. */
+function cursorName({ namedScope, source, allowedScopes = [] }: MemoryContext, log: string): string {
+  return digest(log, namedScope, source, ...allowedScopes)
 }

@@ -5,7 +5,6 @@ import { foldCorrections } from '../learners/enforcement/corrections/fold.js'
 import { Enforcer } from '../learners/enforcement/enforcer.js'
 import { foldEnforcement } from '../learners/enforcement/fold.js'
 import { enforcementMethods } from '../learners/enforcement/index.js'
-import { findCallsHeldBy } from '../learners/enforcement/recent-calls.js'
 import { isDeclined } from '../learners/failures/classify/classify.js'
 import { acceptOutcome } from '../learners/failures/classify/kept-output.js'
 import { configWithout, type LearnerConfig } from '../learners/failures/features.js'
@@ -39,12 +38,14 @@ import { IN_MEMORY } from '../store/sqlite/backend.js'
 import { Store } from '../store/store.js'
 import { callMethods } from './calls.js'
 import { forgetById } from './forget.js'
+import { findCheckoutHere, historyMethods } from './history.js'
 import { holdMethods } from './holds/index.js'
 import { ingestMethod } from './ingest.js'
+import { summarizeLearned } from './learned.js'
 import { foldMaintenance, maintenanceMethods, SESSION_ERASER } from './maintenance/index.js'
 import { TidySchedule } from './maintenance/schedule.js'
-import type { CallerMode, Memory, OpenOptions } from './memory.js'
-import { orWrittenRule, status, summarizeLearned, why } from './overview.js'
+import type { CallerMode, LocalMemory, OpenOptions } from './memory.js'
+import { orWrittenRule, status, why } from './overview.js'
 import { recallMethods } from './recall.js'
 import { currentScope, scopeMethods } from './scopes/index.js'
 import { spoolDeliverer } from './spooled.js'
@@ -64,7 +65,7 @@ interface LocalParts extends Pick<MemoryContext, 'store' | 'ledger' | 'backlog' 
 }
 
 /** Opens a SQLite or PostgreSQL store, creating its tables if need be. */
-export async function openLocal(location: string, options: OpenOptions, mode: CallerMode): Promise<Memory> {
+export async function openLocal(location: string, options: OpenOptions, mode: CallerMode): Promise<LocalMemory> {
   const { caller, report = (error) => emitWarning(messageOf(error)), isShared = false } = mode
   const { probes = true, without = [], autoTidy = caller === undefined } = options
   if (without.length > 0 && location !== IN_MEMORY)
@@ -129,9 +130,9 @@ function createLedger(config: LearnerConfig): Ledger {
   return new Ledger(folds, withoutForgotten, erasers)
 }
 
-function createMemory(parts: LocalParts, viewpoint: Viewpoint): Memory {
+function createMemory(parts: LocalParts, viewpoint: Viewpoint): LocalMemory {
   const context = createContext(parts, viewpoint)
-  const knowledge = knowledgeMethods(context, findCallsHeldBy)
+  const knowledge = knowledgeMethods(context)
   const enforcer = new Enforcer(context, loadWrittenRules, loadCorrectionRule)
   const enforcement = enforcementMethods(context, enforcer)
   return {
@@ -154,6 +155,13 @@ function createMemory(parts: LocalParts, viewpoint: Viewpoint): Memory {
     },
     logs: logMethods(context, { acceptOutcome, isDeclined, absorbTurns: ingestBatch }),
     with: (other) => createMemory(parts, acceptViewpoint(other, viewpoint)),
+    history: historyMethods(context),
+    probes: context.probes,
+    cwd: context.cwd,
+    async onThisMachine() {
+      const here = { ...viewpoint, cwd: await findCheckoutHere(context), personal: context.isPersonal }
+      return createMemory({ ...parts, probes: true, locate: createLocator(true) }, here)
+    },
     ingest: ingestMethod(knowledge.ingest, enforcer),
     corrections: (session) => enforcer.corrections([session]),
     forget: (id) => forgetById(withPinnedScopes(context), id, knowledge.forget),

@@ -14,6 +14,7 @@ import type { FreezeMethods } from '../ledger/trust/freeze.js'
 import type { TrustMethods } from '../ledger/trust/sources.js'
 import type { TokenMethods } from '../ledger/trust/tokens.js'
 import type { CallMethods } from './calls.js'
+import type { History } from './history.js'
 import type { HoldMethods } from './holds/index.js'
 import type { Ingested } from './ingest.js'
 import type { MaintenanceMethods } from './maintenance/index.js'
@@ -63,6 +64,17 @@ export interface Memory
   /** Derives everything afresh from the ledger: the memory's scope if it was given one, else all. */
   rebuild(): Promise<{ scopes: number; events: number }>
   close(): Promise<void>
+}
+
+/** A memory on a database, with what a server needs for its review page. */
+export interface LocalMemory extends Memory {
+  readonly history: History
+  /** Whether it looks at this machine, and the folder of things that name none. */
+  readonly probes: boolean
+  readonly cwd: string | undefined
+  with(viewpoint: Viewpoint): LocalMemory
+  /** The same memory as a command would open it in its scope's checkout: it sees PATH, the files and the rules file. */
+  onThisMachine(): Promise<LocalMemory>
 }
 
 export interface OpenOptions extends Viewpoint {

@@ -26,8 +26,6 @@ import { GATE_COUNTS, SETTINGS } from '../ledger/trust/gate.js'
 import { addCounts, loadGateCounts } from '../ledger/trust/sources.js'
 import type { ScopeStore } from '../store/transaction.js'
 
-export { summarizeLearned } from './learned.js'
-
 // The queries that span all the learners.
 
 export type Explanation = RuleExplanation | CallExplanation | KnowledgeExplanation | ReflexExplanation | WrittenRuleView
@@ -38,6 +36,8 @@ export interface MemoryStatus extends Counts {
   /** Failure rules that have not retired, and reflexes. */
   compiledRules: number
   rules: Record<RuleStatus, number>
+  /** Muted rules, each of which is also counted under its status. */
+  mutedRules: number
   reflexes: number
   /** Active lessons, procedures and facts. */
   knowledge: number
@@ -108,6 +108,7 @@ export function status(context: MemoryContext): Promise<MemoryStatus> {
     const scopes = await searchableScopes(context, tx)
     const all = await Promise.all(scopes.map((scope) => tx.scope(scope)))
     const rules = { active: 0, watching: 0, retired: 0 }
+    let mutedRules = 0
     const sums = { reflexes: 0, knowledge: 0, pendingReviews: 0, events: 0 }
     for (const data of all) {
       const counts = {
@@ -118,6 +119,7 @@ export function status(context: MemoryContext): Promise<MemoryStatus> {
       for (const name of Object.keys(sums) as (keyof typeof sums)[]) sums[name] += counts[name]
       const byStatus = await countRules(data, new Date().toISOString())
       for (const name of RULE_STATUSES) rules[name] += byStatus[name]
+      mutedRules += byStatus.muted
       sums.pendingReviews += byStatus.risky
     }
     const gate = [...(await loadGateCounts(context, tx)).values()].reduce(addCounts, GATE_COUNTS.empty())
@@ -125,6 +127,7 @@ export function status(context: MemoryContext): Promise<MemoryStatus> {
       state: (await tx.control.get(SETTINGS)).frozen ? 'frozen' : 'running',
       compiledRules: rules.active + rules.watching + sums.reflexes,
       rules,
+      mutedRules,
       ...sums,
       admitted: gate.admitted,
       rejected: gate.untrusted + gate.frozen,

@@ -10,8 +10,9 @@ const failure = { ok: false, exitCode: 127, output: NO_PYTHON }
 
 // Written out, so that lowering a route's role by mistake fails here.
 const FOR_REVIEWERS =
-  'mute unmute approve keep background review extraction.pending extraction.complete extraction.skipGroup trust.get trust.list trust.show trust.policy checkpoints scopes.list'
-const FOR_OWNERS = 'forget forgetSession forgetScope checkpoint rollback undoRollback rebuild prune export'
+  'mute unmute approve keep background review extraction.pending extraction.complete extraction.skipGroup trust.get trust.list trust.show trust.policy checkpoints scopes.list page.findings page.queue page.rules page.rule'
+const FOR_OWNERS =
+  'forget forgetSession forgetScope checkpoint rollback undoRollback rebuild prune export page.editFile'
 const FOR_OWNERS_OF_ALL =
   'bootstrap embed trust.report trust.admit trust.setPolicy freeze resume tokens.list tokens.issue tokens.revoke import setRetention scopes.merge'
 

@@ -1,6 +1,6 @@
 import { type Context, type Handler, Hono } from 'hono'
 import { requireRole } from '../ledger/authority.js'
-import type { Memory } from '../memory/memory.js'
+import type { LocalMemory } from '../memory/memory.js'
 import { OPERATIONS, type OperationName } from '../memory/operations/index.js'
 import type { Operation } from '../memory/operations/operation.js'
 import { version } from '../memory/version.js'
@@ -13,7 +13,7 @@ import { Metrics } from './metrics.js'
 import { mountPage } from './page.js'
 
 interface AppOptions extends Omit<Services, 'metrics'> {
-  memory: Memory
+  memory: LocalMemory
   callers: Callers
   rate: number
   log: Log
@@ -100,8 +100,13 @@ function operationRoutes({
         const { source, role, scopes } = caller
         requireRole({ source, role, allowedScopes: scopes }, operation.role, `use ${label}`)
         const { scope, home } = http.req.query()
-        const memory = callers.memoryFor(caller, { scope, home })
-        const disk = { probes: caller.isParent === true, cwd: undefined, namedScope: memory.namedScope }
+        const view = callers.memoryFor(caller, { scope, home })
+        const memory = caller.seesMachine ? await view.onThisMachine() : view
+        const disk = {
+          probes: caller.isParent === true || memory.probes,
+          cwd: memory.cwd,
+          namedScope: memory.namedScope,
+        }
         const result = await handle({ caller, memory, disk, http }, await readInput(http))
         response = operation.gives ? (result as Response) : jsonResponse(result)
       } catch (error) {

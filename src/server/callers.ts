@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache'
 import { LOCAL_SOURCE } from '../events/events.js'
 import { nameIn } from '../events/scope-access.js'
 import { type Grant, hasHash, mintToken, tokenId } from '../ledger/trust/tokens.js'
-import type { Memory } from '../memory/memory.js'
+import type { LocalMemory } from '../memory/memory.js'
 import { HttpError } from './errors.js'
 import { SERVER_LIMITS } from './limits.js'
 
@@ -11,6 +11,8 @@ export interface Caller extends Grant {
   id: string
   /** It started this server, and shares its machine, its folder and its user. */
   isParent?: boolean
+  /** It has the owner's token of a server that looks at this machine. */
+  seesMachine?: boolean
   /** Whether the token is still valid. */
   isCurrent(): Promise<boolean>
 }
@@ -36,15 +38,16 @@ export class Callers {
   /** The owner's token for this process. It is stored nowhere, so it ends when the process does. */
   readonly startToken: string | undefined
   private readonly start: ReturnType<typeof mintToken> | undefined
-  private readonly views = new LRUCache<string, Memory>({ max: MAX_VIEWS })
-  private readonly verify: Memory['tokens']['verify']
+  private readonly views = new LRUCache<string, LocalMemory>({ max: MAX_VIEWS })
+  private readonly verify: LocalMemory['tokens']['verify']
 
   constructor(
-    private readonly memory: Memory,
+    private readonly memory: LocalMemory,
     /** For a request that names no scope, with a token that names none either. */
     private readonly defaults: Placement,
     hasStartToken: boolean,
-    private readonly isAttached = false,
+    /** What the owner's token stands for. */
+    private readonly owner: Pick<Caller, 'isParent' | 'seesMachine'>,
   ) {
     this.start = hasStartToken ? mintToken() : undefined
     this.startToken = this.start?.token
@@ -60,7 +63,7 @@ export class Callers {
         id: start.id,
         source: LOCAL_SOURCE,
         role: 'owner',
-        isParent: this.isAttached,
+        ...this.owner,
         isCurrent: async () => true,
       }
     const grant = await this.verify(token)
@@ -70,7 +73,7 @@ export class Callers {
   }
 
   /** The store as the caller may see it. Throws if the request names a scope that the caller has no access to. */
-  memoryFor({ id, source, role, scopes }: Caller, named: Placement): Memory {
+  memoryFor({ id, source, role, scopes }: Caller, named: Placement): LocalMemory {
     // A merge adds to a token's scopes.
     const key = JSON.stringify([id, scopes, named.scope, named.home])
     const known = this.views.get(key)

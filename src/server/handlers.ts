@@ -8,7 +8,7 @@ import type { DiskAccess } from '../learners/enforcement/questions.js'
 import { extract } from '../learners/knowledge/extract/extract.js'
 import { isPinned, MCP_SOURCE } from '../ledger/trust/vector.js'
 import { inChunks, linesOf } from '../memory/maintenance/transfer/files.js'
-import type { Memory } from '../memory/memory.js'
+import type { LocalMemory } from '../memory/memory.js'
 import type { CustomOperationName, OperationTypes } from '../memory/operations/index.js'
 import type { Operation } from '../memory/operations/operation.js'
 import { type Caller, isAdministrator } from './callers.js'
@@ -17,10 +17,11 @@ import { HEADERS, HttpError } from './errors.js'
 import { readJsonBody } from './input.js'
 import type { Metrics } from './metrics.js'
 import { answerOrAsk, callerOptions } from './questions.js'
+import { pageHandlers } from './review/handlers.js'
 
 interface RequestContext {
   /** The store as the caller may see it: with its source, its role and its scopes. */
-  memory: Memory
+  memory: LocalMemory
   caller: Caller
   /** Whether the caller's rules file and instruction files can be read from here. */
   disk: DiskAccess
@@ -148,6 +149,7 @@ function customHandlers({ metrics, draining, warn }: Services): CustomHandlers {
       const status = await memory.status()
       return isAdministrator(caller) ? status : { ...status, store: { ...status.store, location: '' } }
     },
+    ...pageHandlers(),
     mcp: serveMcp,
     async metrics({ memory }) {
       const body = await metrics.render(await memory.status().catch(() => undefined))

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events'
 import { getRequestListener, type HttpBindings } from '@hono/node-server'
 import { InputError } from '../events/errors.js'
 import { createLocator } from '../events/scope.js'
-import { openAs } from '../memory/open.js'
+import { openDatabase } from '../memory/open.js'
 import { isServer } from '../memory/remote/address.js'
 import { defaultStore } from '../store/default-location.js'
 import { createApp, refuseUnrouted } from './app.js'
@@ -25,6 +25,8 @@ export interface ServeOptions extends ListenOptions {
   startToken?: boolean
   /** The owner's token is for the process that started the server, so its calls obey this machine's rules files. */
   attached?: boolean
+  /** The owner's token sees this machine as a command does: its PATH, its checkouts and their rules files. */
+  probes?: boolean
   /** The least that is logged to stderr, as JSON Lines. `info` has every request. By default `warn`. */
   logLevel?: LogLevel
   /** Takes the errors that are not a caller's fault. By default they go to the log. */
@@ -48,19 +50,22 @@ export async function serve(options: ServeOptions = {}): Promise<Server> {
   const { store = defaultStore(), scope, host, allowHosts = [], rate = SERVER_LIMITS.rate } = options
   if (isServer(store)) throw new InputError('A server needs a file or a postgres:// URL, not another server.')
   if (!(rate >= 1)) throw new InputError('The rate must be at least 1.')
-  // The server looks at its own folder only here. No request makes it look at this machine, unless it is attached.
+  // The server looks at its own folder only here. No request makes it look at this machine, unless it is attached or probes.
   const defaults = scope === undefined ? { home: createLocator(true)().scope } : { scope }
   const log = new Log(options.logLevel ?? 'warn')
   const report = (error: unknown, operation?: string): void =>
     options.onError ? options.onError(error) : log.error(error, operation)
-  const memory = await openAs({ report, isShared: true }, { store, probes: false })
+  const memory = await openDatabase(store, { probes: false }, { report, isShared: true })
   try {
     // A bad scope is refused now, and not at each request.
     memory.with(defaults)
     const warn = options.onWarning ?? ((message: string) => log.warn(message))
     const stopping = new AbortController()
     setMaxListeners(0, stopping.signal)
-    const callers = new Callers(memory, defaults, options.startToken ?? true, options.attached)
+    const callers = new Callers(memory, defaults, options.startToken ?? true, {
+      isParent: options.attached,
+      seesMachine: options.probes,
+    })
     const app = createApp({ memory, callers, rate, draining: stopping.signal, log, report, warn })
     const checkOrigin = originGuard(host ? [host, ...allowHosts] : allowHosts)
     const listener = getRequestListener((request, bindings) => {

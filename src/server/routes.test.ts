@@ -35,8 +35,8 @@ test('every route answers, with exactly the fields that its document promises', 
   await owner.post('/v1/remember?scope=spare', { text: 'This scope is here to be merged.' })
   const routes = await routesOf(url, samplesFor(ids))
   expect(routes).toHaveLength(OPERATIONS.length)
-  // One would download a model, and the other has a test of its own.
-  for (const { name, send } of routes.filter(({ name }) => name !== 'embed' && name !== 'import')) {
+  // One would download a model, and the others have tests of their own.
+  for (const { name, send } of routes.filter(({ name }) => !['embed', 'import', 'page.editFile'].includes(name))) {
     const { status, text } = await send(token)
     expect(status, `${name}: ${text}`).toBe(200)
     const output = outputOf(name)

@@ -36,7 +36,7 @@ async function runUi({ port, open }: UiFlags, command: Command): Promise<void> {
   }
 
   const { serve } = await import('../../server/index.js')
-  const server = await serve({ store, scope, port })
+  const server = await serve({ store, scope, port, probes: true })
   const stopped = untilStopped(server)
   const link = linkTo(server.url, { scope, token: server.token })
   await print(command, { url: server.url, link }, () => announcement(link, opens))

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
-import { InputError, messageOf } from '../../events/errors.js'
+import { parseTypedInput } from '../../calls/typed-input.js'
+import { InputError } from '../../events/errors.js'
 import type { Advice } from '../../learners/failures/advice.js'
 import type { Memory } from '../../memory/memory.js'
 import { print, withMemory } from '../context.js'
@@ -38,22 +39,20 @@ export function registerCheck(program: Command): void {
 
 function askAboutCall(words: string[], { tool, cwd, branch, session, id }: CheckFlags): Question {
   if (words.length === 0) throw new InputError('Give the call to check, or --finish.')
-  const call = { tool, input: parseInput(words.join(' '), tool), cwd, branch, session: session ?? 'hardwon check', id }
+  const call = {
+    tool,
+    input: parseTypedInput(words.join(' '), tool),
+    cwd,
+    branch,
+    session: session ?? 'hardwon check',
+    id,
+  }
   return (memory) => (session ? memory.check(call) : memory.preview(call))
 }
 
 function askAboutFinish(words: string[], { session, cwd }: CheckFlags): Question {
   if (words.length > 0 || !session) throw new InputError('--finish takes --session, and no call.')
   return (memory) => memory.finish({ session, cwd })
-}
-
-function parseInput(text: string, tool: string): unknown {
-  if (!/^\s*\{\s*["}]/.test(text)) return text
-  try {
-    return JSON.parse(text)
-  } catch (error) {
-    throw new InputError(`The input for ${tool} is not valid JSON: ${messageOf(error)}`)
-  }
 }
 
 function renderAdvice(advice: Advice): string {

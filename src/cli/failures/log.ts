@@ -1,13 +1,14 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import type { HoldCounts } from '../../ledger/holds/counts.js'
 import type { OutcomeKind } from '../../ledger/holds/outcome.js'
+import { describeOutcome, shadowEndings, UNKNOWN_RULE } from '../../memory/holds/describe.js'
 import type { HoldLog } from '../../memory/holds/index.js'
-import type { LoggedHold, LoggedOutcome, LoggedRule, LogQuery } from '../../memory/holds/log.js'
+import type { LoggedHold, LoggedRule, LogQuery } from '../../memory/holds/log.js'
 import { memoryAction, print, withMemory } from '../context.js'
 import { ALL_SCOPES, positiveInteger } from '../options.js'
 import { joinLines, sections, terminalWidth, truncate } from '../output/layout.js'
 import { bold, dim, green, plain, time, yellow } from '../output/style.js'
-import { renderOftenOverridden, renderOutcomes, UNKNOWN_RULE } from './outcomes.js'
+import { renderOftenOverridden, renderOutcomes } from './outcomes.js'
 
 const DEFAULT_LIMIT = 20
 const MIN_TEXT_WIDTH = 24
@@ -85,19 +86,14 @@ function renderLog({ holds, next, outcomes, oftenOverridden }: HoldLog, query: L
 }
 
 /** Nothing if shadow mode has logged nothing. */
-export function renderShadowCounts({ shadow: { held, worked, failed, predicted } }: HoldCounts): string | false {
-  const rows: [number, string][] = [
-    [predicted, 'failed as predicted'],
-    [failed - predicted, 'failed'],
-    [worked, 'worked'],
-    [held - worked - failed, 'ended a turn, or had no result'],
-  ]
+export function renderShadowCounts(counts: HoldCounts): string | false {
+  const { held } = counts.shadow
   const width = held.toLocaleString('en').length
   return (
     held > 0 &&
     joinLines(
       bold(`${held.toLocaleString('en')} would have been held, but ran in shadow mode`),
-      ...rows.map(([amount, what]) => amount > 0 && `  ${amount.toLocaleString('en').padStart(width)} ${what}`),
+      ...shadowEndings(counts).map(([amount, what]) => `  ${amount.toLocaleString('en').padStart(width)} ${what}`),
     )
   )
 }
@@ -126,22 +122,6 @@ function renderRule({ id, origin, text, advice, outcome }: LoggedRule, isTurnEnd
     advice && `        ${fitted(advice, 8)}`,
     `  ${dim('then')}  ${PAINT[outcome.kind](did)}${outcome.call ? fitted(outcome.call.text, 8 + did.length) : ''}`,
   )
-}
-
-function describeOutcome({ kind, result, call }: LoggedOutcome, isTurnEnd: boolean): string {
-  if (kind === 'pending') return 'nothing yet'
-  if (kind === 'diverted') return call ? 'went another way' : 'stopped until the user wrote'
-  if (kind === 'obeyed')
-    return result ? `obeyed, and it ${result}` : call ? 'obeyed' : 'obeyed, and left it to the user'
-  if (isTurnEnd) return kind === 'shadow' ? 'not held, so the turn ended' : 'ended the turn anyway'
-  const ending = {
-    passed: 'it worked',
-    failed: 'it failed',
-    predicted: 'it failed as predicted',
-    held: 'was held again',
-  }
-  if (kind === 'shadow') return `not held, and ${result ? ending[result] : 'no result was reported'}`
-  return result ? `repeated, and ${ending[result]}` : 'repeated'
 }
 
 /** Stored text, for a line of which some columns are used. */

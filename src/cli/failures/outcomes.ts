@@ -2,34 +2,21 @@
 
 import { RULES_FILE } from '../../learners/enforcement/file/format.js'
 import type { HoldCounts } from '../../ledger/holds/counts.js'
+import { outcomeRows, UNKNOWN_RULE } from '../../memory/holds/describe.js'
 import type { OverriddenRule } from '../../memory/holds/index.js'
 import type { Memory } from '../../memory/memory.js'
 import { joinLines, terminalWidth, truncate } from '../output/layout.js'
 import { bold, count, dim, plain, yellow } from '../output/style.js'
 
-export const UNKNOWN_RULE = 'a rule that has been removed, or whose rules file is not here'
-
 export function renderOutcomes(counts: HoldCounts): string {
-  const { held, obeyed, passed, repeated, overridden, repeats, diverted, pending } = counts
   const number = (amount: number): string => amount.toLocaleString('en')
-  const row = (amount: number, what: string, details: [number, string][] = []): string | false => {
-    const known = details.filter(([part]) => part > 0).map(([part, how]) => `${number(part)} ${how}`)
-    const lead = `  ${number(amount).padStart(number(held).length)} ${what}`
-    return amount > 0 && (known.length > 0 ? `${lead}${dim(`: ${known.join(', ')}`)}` : lead)
-  }
-  return joinLines(
-    bold(count(held, 'hold')),
-    row(obeyed, 'obeyed', [[passed, 'then passed']]),
-    row(diverted, 'went another way'),
-    row(repeated, 'repeated', [
-      [repeats.worked, 'worked'],
-      [repeats.predicted, 'failed as predicted'],
-      [repeats.failed - repeats.predicted, 'failed'],
-      [overridden - repeats.worked - repeats.failed, 'ended the turn anyway'],
-      [repeated - overridden, 'held again'],
-    ]),
-    row(pending, 'with nothing yet'),
-  )
+  const rows = outcomeRows(counts).map(({ amount, what, details }) => {
+    const lead = `  ${number(amount).padStart(number(counts.held).length)} ${what}`
+    return details.length > 0
+      ? lead + dim(`: ${details.map(([part, how]) => `${number(part)} ${how}`).join(', ')}`)
+      : lead
+  })
+  return joinLines(bold(count(counts.held, 'hold')), ...rows)
 }
 
 /** Nothing if there are none. */

@@ -22,9 +22,14 @@ export function registerRules(program: Command): void {
     .argument('[text]', 'only rules that contain this')
     .option(...ALL_SCOPES)
     .addOption(new Option('--status <status>', 'only rules of this status').choices(['active', 'watching', 'retired']))
+    .option('--muted', 'only muted rules')
     .option('--limit <n>', 'at most this many', positiveInteger)
     .addOption(
-      new Option('--written', 'the written rules in force here, with their record').conflicts(['all', 'status']),
+      new Option('--written', 'the written rules in force here, with their record').conflicts([
+        'all',
+        'status',
+        'muted',
+      ]),
     )
     .action(
       async (
@@ -33,7 +38,11 @@ export function registerRules(program: Command): void {
         command: Command,
       ) => {
         if (!written)
-          return print(command, await withMemory(command, (memory) => memory.rules({ ...query, search })), renderRules)
+          return print(command, await withMemory(command, (memory) => memory.rules({ ...query, search })), (rules) =>
+            rules.length === 0 && (search || query.status || query.muted)
+              ? 'No failure rule matches. `hardwon rules --written` lists written rules.'
+              : renderRules(rules),
+          )
         const rules = await withMemory(command, (memory) => memory.writtenRules())
         const found = rules.filter(({ id, text }) => matchesSearch(search ?? '', [id, text]))
         return print(command, found.slice(0, query.limit), (shown) => renderWrittenRules(shown, search))

@@ -3,20 +3,19 @@
 
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
-import { toCheckBinding } from '../../calls/bindings/expand.js'
 import type { RuleSource, WrittenRule } from '../../events/bindings.js'
 import { InputError } from '../../events/errors.js'
 import { pathWithin } from '../../events/instructions/files.js'
 import { isPersonalName } from '../../events/instructions/names.js'
 import { PASSAGE_BREAK, withoutWrapping } from '../../events/instructions/quotes.js'
 import { isUserScope } from '../../events/scope.js'
-import { isWithin } from '../../integrations/hosts/host-settings.js'
-import { namingFile, removeFile, requireWritable, writeExact } from '../../integrations/hosts/setup/files.js'
+import { removeFile, writeExact } from '../../integrations/hosts/setup/files.js'
+import { inFileForm, readRulesText, requireOwnFile } from '../../integrations/instructions/rules-file.js'
 import { quoteChecker } from '../../learners/enforcement/file/check.js'
 import { deriveExamples } from '../../learners/enforcement/file/derive-examples.js'
 import { RULES_FILE, type RuleEntry, SCHEMA_FILE } from '../../learners/enforcement/file/format.js'
 import { parseRulesFile } from '../../learners/enforcement/file/parse.js'
-import { checkoutAround, decodeRules, findRulesFile, readRulesBytes } from '../../learners/enforcement/file/read.js'
+import { checkoutAround, findRulesFile } from '../../learners/enforcement/file/read.js'
 import { withEntries } from '../../learners/enforcement/file/update.js'
 import type { KnownItem } from '../../learners/knowledge/items.js'
 import type { KnowledgeExplanation } from '../../learners/knowledge/queries.js'
@@ -41,7 +40,7 @@ export async function acceptForProject(memory: Memory, ids: string[], options?: 
   const file = findRulesFile(process.cwd()) ?? join(checkout, RULES_FILE)
   const schemaFile = join(dirname(file), SCHEMA_FILE)
   for (const target of [file, schemaFile]) requireOwnFile(target, checkout)
-  const before = existsSync(file) ? namingFile(file, () => decodeRules(readRulesBytes(file))) : undefined
+  const before = existsSync(file) ? readRulesText(file) : undefined
   const filed = new Set((await parseRulesFile(before ?? '')).entries.map(({ id }) => id))
   const accepted = new Set(ids)
   const entries: RuleEntry[] = []
@@ -66,15 +65,6 @@ export async function acceptForProject(memory: Memory, ids: string[], options?: 
   return { file, items, written: entries.map(({ id }) => id), restoreFile }
 }
 
-/** A repository may hold a link to any file on this machine. */
-function requireOwnFile(file: string, checkout: string): void {
-  namingFile(file, () => {
-    if (!isWithin(file, checkout) || isWithin(file, join(checkout, '.git')))
-      throw new InputError("it is a link that leads outside the repository's files")
-    requireWritable(file)
-  })
-}
-
 async function findItem(memory: Memory, id: string): Promise<KnowledgeExplanation> {
   const found = await memory.why(id)
   if (found.kind === 'written' && found.origin === 'file') throw new InputError(onlyInRulesFile(id))
@@ -93,8 +83,7 @@ function hasUnfiledEdit({ history }: KnowledgeExplanation): boolean {
 
 async function entryFor(item: KnownItem, checkout: string): Promise<RuleEntry> {
   const { id, strict, examples = [] } = item
-  // Only the full form can be given an exception by hand. `require` stays short, since its hold names the flag.
-  const bindings = (item.bindings ?? []).map((each) => (each.type === 'require' ? each : toCheckBinding(each)))
+  const bindings = (item.bindings ?? []).map(inFileForm)
   const rules = toWrittenRules(item)
   if (bindings.length === 0)
     throw new InputError(`${id} holds nothing. Give it a binding first: hardwon review edit ${id} --bind …`)

@@ -1,22 +1,13 @@
 // How a backtest reads: in full, on a candidate's card, and in one line.
 
 import type { Backtested } from '../../evaluation/backtest/backtester.js'
+import { describeBreadth, STARTS, WHY_OWED } from '../../evaluation/backtest/describe.js'
 import type { PreviewedRule } from '../../evaluation/backtest/preview.js'
 import type { BacktestBreach, RuleBacktest, RuleStart } from '../../evaluation/backtest/tally.js'
 import { type Field, joinLines, sections, table, terminalWidth, truncate } from '../output/layout.js'
 import { bold, count, dim, plain, time, yellow } from '../output/style.js'
 import { shortPath } from './place.js'
 
-const STARTS = { commit: 'it was committed', edit: 'its file was last edited', said: 'you first said it' }
-const WHY_OWED = {
-  missing: 'had not run',
-  failed: 'had failed',
-  stale: 'had not run since a change',
-  unawaited: 'was not waited for',
-}
-const TOO_BROAD = 'Probably too broad: it would hold most of the calls that it is about.'
-/** The logs cannot tell a step that is always skipped from one that is taken under another name. */
-const TOO_BROAD_STEP = 'Probably too broad, unless the agent really does skip this nearly every time.'
 const FEW_BREACHES = 3
 /** Room for the labels of a card. */
 const LABEL_WIDTH = 14
@@ -96,7 +87,7 @@ function describeCounts(result: Omit<RuleBacktest, 'breaches'>, period: string):
     `${period}: ${describeOutcome(result)}.`,
     steps.length > 1 && `Skipped ${steps.join(', ')}.`,
     earlier.held > 0 && `Before that, it would have held ${outOf(earlier.held, earlier.cameUp)}.`,
-    tooBroad && yellow(steps.length > 0 ? TOO_BROAD_STEP : TOO_BROAD),
+    tooBroad && yellow(describeBreadth(result)),
   ].filter((line) => line !== false)
 }
 
@@ -116,7 +107,7 @@ function describeBreach({ at, call, command, earlier, refused }: BacktestBreach)
 }
 
 function placeOf({ file, line }: BacktestBreach): string {
-  return plain([shortPath(file), line].filter(Boolean).join(':'))
+  return plain([file && shortPath(file), line].filter(Boolean).join(':'))
 }
 
 function day(at: string): string {

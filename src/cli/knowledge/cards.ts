@@ -1,12 +1,12 @@
 import { describeBinding } from '../../calls/bindings/describe.js'
 import { expandBinding } from '../../calls/bindings/expand.js'
 import type { PreviewedRule } from '../../evaluation/backtest/preview.js'
-import type { Binding } from '../../events/bindings.js'
 import type { Evidence } from '../../events/knowledge-items.js'
 import { RULES_FILE } from '../../learners/enforcement/file/format.js'
 import type { Decision, KnownItem } from '../../learners/knowledge/items.js'
 import type { KnowledgeExplanation } from '../../learners/knowledge/queries.js'
 import { renderSteps } from '../../learners/knowledge/render.js'
+import { bindingsOf, holdsSomething } from '../../learners/knowledge/written-rules.js'
 import { type Field, fields, joinLines, sections, table, terminalWidth, truncate } from '../output/layout.js'
 import { bold, count, dim, plain, plainLines, time, yellow } from '../output/style.js'
 import { backtestFields, describePreview } from './backtest-results.js'
@@ -99,14 +99,6 @@ export function renderKnowledgeExplanation(item: KnowledgeExplanation): string {
 export function describeItem(item: KnownItem): string[] {
   const sentences = new Set(bindingsOf(item).map(describeBinding))
   return sentences.size > 0 ? [...sentences] : ['Holds nothing. It is only recalled when a prompt is about it.']
-}
-
-export function holdsSomething(item: KnownItem): boolean {
-  return bindingsOf(item).length > 0
-}
-
-function bindingsOf(item: KnownItem): Binding[] {
-  return [item, ...(item.kind === 'procedure' ? item.lessons : [])].flatMap(({ bindings = [] }) => bindings)
 }
 
 /** A word or two for a table. */

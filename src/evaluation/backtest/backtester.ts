@@ -1,9 +1,10 @@
-// A backtest tells what written rules would have held in past sessions. sessions.ts gathers those from logs, play.ts puts
-// each through the enforcement learner's decisions, and tally.ts counts. rules.ts chooses the rules, and dates.ts
-// finds the time to count from.
+// A backtest tells what written rules would have held in past sessions. sessions.ts gathers those from logs or from a
+// store (stored.ts), play.ts puts each through the enforcement learner's decisions, and tally.ts counts. rules.ts
+// chooses the rules, and dates.ts finds the time to count from.
 
+import { setImmediate } from 'node:timers/promises'
 import type { LogEntry } from '../../events/log-entry.js'
-import { indexRules, playSession } from './play.js'
+import { sessionPlayer } from './player.js'
 import { type LoggedSession, LoggedSessions, type OwnershipTest } from './sessions.js'
 import { type DatedRule, type RuleBacktest, type SessionOccasion, tallyRule } from './tally.js'
 
@@ -34,23 +35,34 @@ export class Backtester {
   }
 
   async results(rules: readonly DatedRule[]): Promise<Backtested> {
-    const index = indexRules(rules)
-    // The log of a resumed session repeats the earlier one, which ended first and so keeps its calls.
-    const sessions = [...this.sessions.all.values()].sort((a, b) => (a.lastAt + a.id < b.lastAt + b.id ? -1 : 1))
-    const byRule = new Map(rules.map(({ id }) => [id, new Map<string, SessionOccasion>()]))
-    for (const session of sessions) {
-      for (const each of await playSession(session, index)) {
-        const known = byRule.get(each.rule)
-        if (!known?.has(each.moment.key)) known?.set(each.moment.key, { ...each, session: session.id })
-      }
-    }
-    const ends = sessions.filter(({ agents }) => agents.size > 0).map(({ lastAt }) => lastAt)
-    const tallies = [...byRule].flatMap(([id, occasions]) => {
-      const rule = rules.find((each) => each.id === id)
-      return rule ? tallyRule(rule, [...occasions.values()], ends) : []
-    })
-    return { rules: tallies.sort(mostBrokenFirst), ...extentOf(sessions), leftOut: { ...this.sessions.leftOut } }
+    const { all, leftOut } = this.sessions
+    return { ...(await playSessions([...all.values()], rules, true)), leftOut: { ...leftOut } }
   }
+}
+
+/** It lets the process do other work between sessions. `probes` is whether it may look at the disk. */
+export async function playSessions(
+  given: readonly LoggedSession[],
+  rules: readonly DatedRule[],
+  probes: boolean,
+): Promise<Omit<Backtested, 'leftOut'>> {
+  const play = sessionPlayer(rules, probes)
+  // The log of a resumed session repeats the earlier one, which ended first and so keeps its calls.
+  const sessions = given.toSorted((a, b) => (a.lastAt + a.id < b.lastAt + b.id ? -1 : 1))
+  const byRule = new Map(rules.map(({ id }) => [id, new Map<string, SessionOccasion>()]))
+  for (const session of sessions) {
+    await setImmediate()
+    for (const each of await play(session)) {
+      const known = byRule.get(each.rule)
+      if (!known?.has(each.moment.key)) known?.set(each.moment.key, { ...each, session: session.id })
+    }
+  }
+  const ends = sessions.filter(({ agents }) => agents.size > 0).map(({ lastAt }) => lastAt)
+  const tallies = [...byRule].flatMap(([id, occasions]) => {
+    const rule = rules.find((each) => each.id === id)
+    return rule ? tallyRule(rule, [...occasions.values()], ends) : []
+  })
+  return { rules: tallies.sort(mostBrokenFirst), ...extentOf(sessions) }
 }
 
 function mostBrokenFirst(a: RuleBacktest, b: RuleBacktest): number {

@@ -6,7 +6,7 @@ import { hintsOf } from '../../events/log-entry.js'
 import { type FoundFile, knownLogFolders, listFiles } from '../../integrations/transcripts/find.js'
 import type { LearnOptions } from '../../integrations/transcripts/learn.js'
 import { type LogSource, readLog } from '../../integrations/transcripts/read.js'
-import type { Memory } from '../../memory/memory.js'
+import type { LocalMemory, Memory } from '../../memory/memory.js'
 import type { Backtester } from './backtester.js'
 import type { OwnershipTest } from './sessions.js'
 
@@ -80,6 +80,7 @@ export function sessionOfLog(file: string): string {
   return file.replace(WITHIN_SESSION, '')
 }
 
-async function scopesLearnedFrom(memory: Memory, file: string): Promise<string[]> {
-  return (await memory.logs.found(await realpath(file).catch(() => file))).scopes
+async function scopesLearnedFrom(memory: Memory | LocalMemory, file: string): Promise<string[]> {
+  const log = await realpath(file).catch(() => file)
+  return 'history' in memory ? memory.history.scopesOfLog(log) : (await memory.logs.found(log)).scopes
 }

@@ -26,7 +26,7 @@ import {
 import { keysOf } from '../../learners/enforcement/enforcer.js'
 import { sortBreaches } from '../../learners/enforcement/findings.js'
 import { isBan, withoutOverruled } from '../../learners/enforcement/precedence.js'
-import { type Ask, callerViewAt, decideAsking } from '../../learners/enforcement/questions.js'
+import { type Ask, callerViewAt, decideAsking, NO_DISK } from '../../learners/enforcement/questions.js'
 import { isOutrightBan } from './breadth.js'
 import type { CallMoment, LoggedSession, TurnMoment } from './sessions.js'
 
@@ -44,7 +44,6 @@ export type RuleIndex = (keys: readonly string[]) => WrittenRule[]
 /** Whether a rule is still written is for whoever chose the rules to say. */
 const UNKNOWN: Ask = () => undefined
 const PROGRAM_AND_SUBCOMMAND = /^[\w./-]+(?: \w[\w:-]*)?(?= |$)/
-const DISK = { probes: true, cwd: undefined, namedScope: undefined }
 
 export function indexRules(rules: readonly WrittenRule[]): RuleIndex {
   const byKey = new Map<string, WrittenRule[]>()
@@ -53,7 +52,8 @@ export function indexRules(rules: readonly WrittenRule[]): RuleIndex {
   return (keys) => [...new Set(keys.flatMap((key) => byKey.get(key) ?? []))]
 }
 
-export async function playSession(session: LoggedSession, rulesWith: RuleIndex): Promise<Occasion[]> {
+/** With `probes`, the disk is asked which folders are other repositories. */
+export async function playSession(session: LoggedSession, rulesWith: RuleIndex, probes: boolean): Promise<Occasion[]> {
   // Subagents have logs of their own, so only the times tell how their calls fell among the others.
   const moments = [...session.moments.values()].sort((a, b) => Number(a.at > b.at) - Number(a.at < b.at))
   const ends = endsOfTurns(moments)
@@ -68,7 +68,7 @@ export async function playSession(session: LoggedSession, rulesWith: RuleIndex):
   for (const [seq, moment] of moments.entries()) {
     if (moment.type === 'call') {
       const rules = rulesWith(keysOf(moment.actions))
-      if (rules.length > 0) occasions.push(...(await judgeCall(rules, moment, activity, exchange)))
+      if (rules.length > 0) occasions.push(...(await judgeCall(rules, moment, activity, exchange, probes)))
       const { outcome, at, agent, branch, actions } = moment
       if (outcome) activity = afterCall(activity, { ...outcome, at, agent, branch, actions })
       continue
@@ -106,11 +106,12 @@ async function judgeCall(
   moment: CallMoment,
   activity: Activity,
   exchange: () => Exchange | undefined,
+  probes: boolean,
 ): Promise<Occasion[]> {
   const { cwd, checkouts } = moment.paths
   const actions = withKnownFiles(activity, moment.actions)
   const situation = { actions, activity, knowsCheckout: checkouts.length > 0 }
-  const found = await decideAsking(callerViewAt(DISK, { cwd }, actions), (ask) =>
+  const found = await decideAsking(callerViewAt({ ...NO_DISK, probes }, { cwd }, actions), (ask) =>
     occasionsOfCall(rules, situation, ask),
   )
   // One hold names only a few rules, so each breach is sorted by itself.

@@ -49,7 +49,8 @@ export async function previewBacktests(
   }
 }
 
-async function readNewest(backtester: Backtester, memory: Memory): Promise<void> {
+/** Gives a backtester as many of the newest learned sessions as fit in a short wait. */
+export async function readNewest(backtester: Backtester, memory: Memory): Promise<void> {
   for await (const logs of learnedLogs(memory, Date.now() + READING_MS))
     if (logs.reduce((sum, { bytes }) => sum + bytes, 0) <= MAX_SESSION_BYTES)
       await readProjectLogs(backtester, memory, logs, { byFolder: true })

@@ -33,7 +33,7 @@ const SELF_CONTAINED_WORDS = 5
 /** A memory's candidates that have a binding, and the rules in force. `cwd` is in the checkout whose history dates them. */
 export async function loadBacktestRules(
   memory: Memory,
-  cwd: string,
+  cwd: string | undefined,
   drafts: readonly DraftRule[] = [],
 ): Promise<DatedRule[]> {
   const drafted = await acceptDrafts(drafts)
@@ -65,14 +65,14 @@ async function acceptDrafts(drafts: readonly DraftRule[]): Promise<Map<string, B
 /** The rules of some items and of their lessons. A rule of the rules file takes the place of the item with its id. */
 export async function dateRules(
   items: readonly KnownItem[],
-  cwd: string,
+  cwd: string | undefined,
   inForce: readonly WrittenRuleView[] = [],
 ): Promise<DatedRule[]> {
   const byId = new Map(withLessons(items).map((item) => [item.id, item]))
   const views = inForce.filter(({ id, origin }) => origin === 'file' || !byId.has(id))
   const ofItems = [...byId.values()].filter(({ id }) => !views.some((view) => view.id === id))
   const all = [...ofItems.flatMap(originsOfItem), ...views.map((view) => originsOfView(view, byId.get(view.id)))]
-  const checkout = findRepository(cwd)?.root
+  const checkout = cwd && findRepository(cwd)?.root
   const times = checkout
     ? await findWritingTimes(
         all.flatMap(({ written }) => written),

@@ -1,14 +1,15 @@
-// Gathers log entries into sessions. Each call is parsed and given its verdict once, whatever the rules are, so a rule
-// that is found later can be tried without reading the logs again.
+// Gathers log entries, or stored events, into sessions. Each call is parsed and given its verdict once, whatever the rules
+// are, so a rule that is found later can be tried without reading them again.
 
 import { acceptRequest } from '../../calls/accept.js'
 import type { Action } from '../../calls/actions/action.js'
 import { actionsOf } from '../../calls/actions/index.js'
 import { type CallRequest, parseCall } from '../../calls/parse.js'
 import type { PathContext } from '../../calls/paths.js'
-import type { Result } from '../../events/call.js'
+import type { Call, Result } from '../../events/call.js'
 import { digest } from '../../events/digest.js'
 import { InputError } from '../../events/errors.js'
+import { eventId, LOCAL_SOURCE } from '../../events/events.js'
 import { acceptResult, acceptTime } from '../../events/intake.js'
 import { boundInput } from '../../events/limits.js'
 import { type CallEntry, hintsOf, type LogEntry, type LogPlace, type TurnEntry } from '../../events/log-entry.js'
@@ -22,12 +23,14 @@ import { acceptTurn, type NewTurn } from '../../learners/knowledge/intake/turns.
 import { pathContextOf } from '../../ledger/checkouts.js'
 import { callKey } from '../../ledger/deduplicate.js'
 import type { CallOutcome } from '../../ledger/ledger.js'
+import type { HistoryEvent } from '../../memory/history.js'
 
 interface Moment {
   /** The same in every log that has it. */
   key: string
   at: string
-  place: LogPlace
+  /** Absent for a stored event. */
+  place?: LogPlace
 }
 
 export interface CallMoment extends Moment {
@@ -56,6 +59,8 @@ export interface LoggedSession {
   agents: Map<string | undefined, Pick<Activity, 'cwd' | 'switched'>>
   /** The time of its latest moment. */
   lastAt: string
+  /** How many times it has been added to, so that what was worked out from it can be told to be out of date. */
+  revision: number
 }
 
 /** Whether an entry, which the disk places here, belongs to the project. */
@@ -76,7 +81,7 @@ export class LoggedSessions {
     try {
       const located = this.locate(hintsOf(entry))
       if (!isOwn(located, entry)) this.leftOut.elsewhere += Number(entry.type === 'call')
-      else if (entry.type === 'call') this.addCall(entry, located)
+      else if (entry.type === 'call') this.addLoggedCall(entry, located)
       else this.addTurn(entry)
     } catch (error) {
       if (!(error instanceof InputError)) throw error
@@ -84,11 +89,31 @@ export class LoggedSessions {
     }
   }
 
-  private addCall({ call, result, occurrence, place }: CallEntry, located: Located): void {
-    const { tool, agent, branch, cwd } = call
+  addEvent(event: HistoryEvent): void {
+    const { scope, source, at, seq } = event
+    // Two sources may give their sessions the same name.
+    const sessionName = (name: string): string => (source === LOCAL_SOURCE ? name : `${name} of ${source}`)
+    if (event.type === 'call') {
+      const { call, result, amends = seq } = event
+      const key = eventId({ scope, seq: amends })
+      this.addCall({ ...call, session: sessionName(call.session), at }, result, { key })
+      return
+    }
+    const { role, refused, text } = event
+    const [session, key] = [this.sessionOf(sessionName(event.session)), eventId(event)]
+    session.moments.set(key, { type: 'turn', key, at: timeIn(session, at), role, refused, text: () => text })
+  }
+
+  private addLoggedCall({ call, result, occurrence, place }: CallEntry, located: Located): void {
+    const key = callKey('', call, String(contentHash(call.input)), occurrence)
+    this.addCall({ ...(call.cwd && located), ...call }, result, { key, place })
+  }
+
+  private addCall(call: Call, result: Result, { key, place }: Omit<Moment, 'at'>): void {
+    const { tool, agent, branch } = call
     const session = this.sessionOf(call.session)
     const last = session.agents.get(agent) ?? session.agents.get(undefined) ?? {}
-    const paths = pathContextOf(this.checkouts, { ...(cwd && located), ...call }, last.cwd)
+    const paths = pathContextOf(this.checkouts, call, last.cwd)
     this.checkouts = paths.checkouts
     const request = this.withinBudget({ tool, input: boundInput(call.input, { cutsText: false }) })
     const actions = actionsOf({ ...request, branch: currentBranch(last, branch) }, paths)
@@ -97,7 +122,6 @@ export class LoggedSessions {
     if (!outcome && isOwnHold(result.output ?? '')) return
     const switched = switchAfter(last, { isOk: outcome?.isOk ?? false, branch, actions })
     session.agents.set(agent, { cwd: paths.cwd, switched })
-    const key = callKey('', call, String(contentHash(call.input)), occurrence)
     // A copy that was written while the command still ran does not say how it ended.
     if (result.inferred && session.moments.has(key)) return
     const at = timeIn(session, call.at)
@@ -113,7 +137,8 @@ export class LoggedSessions {
   }
 
   private sessionOf(id: string): LoggedSession {
-    const session = this.all.get(id) ?? { id, moments: new Map(), agents: new Map(), lastAt: '' }
+    const session = this.all.get(id) ?? { id, moments: new Map(), agents: new Map(), lastAt: '', revision: 0 }
+    session.revision++
     this.all.set(id, session)
     return session
   }

@@ -25,7 +25,7 @@ export interface DatedRule extends WrittenRule {
 }
 
 /** A call, or the end of a turn, that the rule would have held. */
-export interface BacktestBreach extends LogPlace {
+export interface BacktestBreach extends Partial<LogPlace> {
   at: string
   session: string
   /** Redacted, and on one line. Absent at the end of a turn. */
@@ -56,6 +56,8 @@ export interface RuleBacktest {
   onlyReminds: boolean
   /** How often each step was owed, the most often first. */
   skipped: { step: string; times: number }[]
+  /** How often it was broken on each day that it was, in UTC, the earliest first. */
+  days: { day: string; broken: number }[]
   /** How often it would have come up and held before `since`. Nobody had asked for it then, so nothing was broken. */
   earlier: { cameUp: number; held: number }
   /** The latest, with one from each session before a second from any. Earlier calls stand in if it was never broken. */
@@ -91,6 +93,7 @@ export function tallyRule(
     tooBroad: isTooBroad(bindings, records),
     onlyReminds: bindings.every((binding) => expandBinding(binding).remind),
     skipped: countSkipped(broken),
+    days: countByDay(broken),
     earlier: { cameUp: before.length, held: heldBefore.length },
     breaches:
       broken.length > 0
@@ -114,6 +117,13 @@ function countSkipped(broken: readonly Occasion[]): RuleBacktest['skipped'] {
   return [...counts].map(([step, times]) => ({ step, times })).sort((a, b) => b.times - a.times)
 }
 
+function countByDay(broken: readonly Occasion[]): RuleBacktest['days'] {
+  const counts = new Map<string, number>()
+  for (const day of broken.map(({ moment }) => moment.at.slice(0, 10)).sort())
+    counts.set(day, (counts.get(day) ?? 0) + 1)
+  return [...counts].map(([day, times]) => ({ day, broken: times }))
+}
+
 function pickLatest(held: readonly SessionOccasion[]): SessionOccasion[] {
   const sorted = held.toSorted(latestFirst)
   const latestOfSession = new Map(sorted.toReversed().map((each) => [each.session, each]))
@@ -129,8 +139,8 @@ function latestFirst(a: Occasion, b: Occasion): number {
 
 function describeBreach(occasion: SessionOccasion): BacktestBreach {
   const { moment, session, breaches } = occasion
-  const { file, line } = moment.place
-  const breach = { at: moment.at, session: redact(session), file: redact(file), line, owed: owedAt(occasion) }
+  const place = moment.place && { file: redact(moment.place.file), line: moment.place.line }
+  const breach = { at: moment.at, session: redact(session), ...place, owed: owedAt(occasion) }
   if (moment.type === 'turn') return breach
   const request = acceptRequest(moment.request)
   const step = breaches[0]?.at?.action.step ?? 0

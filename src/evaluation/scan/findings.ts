@@ -27,12 +27,15 @@ export interface RepeatedRequest {
 }
 
 /** Each list has the most telling first. */
-export interface Findings {
+export interface RuleFindings {
   broken: BrokenRule[]
   /** How many other written rules were tried, and never broken. */
   unbroken: number
   /** What was said in two sessions or more, and has not been reviewed. A procedure is too long for a row. */
   repeated: RepeatedRequest[]
+}
+
+export interface Findings extends RuleFindings {
   contradictions: Contradiction[]
   /** Without those that a contradiction is about. */
   failures: RecurringFailure[]
@@ -43,6 +46,19 @@ export async function loadFindings(
   subject: ScanSubject,
   tried: readonly RuleBacktest[],
 ): Promise<Findings> {
+  const contradictions = await findContradictions(memory, subject)
+  const failures = (await loadRecurringFailures(memory, subject)).filter(
+    ({ rule }) => !contradictions.some((each) => each.rule.id === rule.id),
+  )
+  return { ...(await loadRuleFindings(memory, subject.scopes, tried)), contradictions, failures }
+}
+
+/** What people have written in the memory's scope, and what they have said in any of `scopes`. */
+export async function loadRuleFindings(
+  memory: Memory,
+  scopes: readonly string[],
+  tried: readonly RuleBacktest[],
+): Promise<RuleFindings> {
   const items = [
     ...(await memory.knowledge({ status: 'candidate' })),
     ...(await memory.knowledge({ status: 'active' })),
@@ -53,19 +69,14 @@ export async function loadFindings(
 
   const isNear = (item: KnownItem): boolean => item.scope === memory.scope
   const repeated = (await memory.knowledge({ status: 'candidate', all: true }))
-    .filter((item) => subject.scopes.includes(item.scope) && item.kind !== 'procedure' && timesSaid(item).sessions > 1)
+    .filter((item) => scopes.includes(item.scope) && item.kind !== 'procedure' && timesSaid(item).sessions > 1)
     .filter((item) => !isNear(item) || !isCovered(item, inForce, broken))
     .map((candidate) => ({
       ...timesSaid(candidate),
       candidate,
       backtest: isNear(candidate) ? tried.find(({ id }) => id === candidate.id) : undefined,
     }))
-
-  const contradictions = await findContradictions(memory, subject)
-  const failures = (await loadRecurringFailures(memory, subject)).filter(
-    ({ rule }) => !contradictions.some((each) => each.rule.id === rule.id),
-  )
-  return { broken, unbroken: written.length - broken.length, repeated, contradictions, failures }
+  return { broken, unbroken: written.length - broken.length, repeated }
 }
 
 /** Nothing for a candidate that was only said, or that another rule in force stands for. */
@@ -83,7 +94,7 @@ function asWritten(
 }
 
 /** Whether a rule that is in force, or that is shown already, holds just what the item would. */
-function isCovered(
+export function isCovered(
   { id, bindings }: KnownItem,
   inForce: readonly WrittenRuleView[],
   shown: readonly BrokenRule[] = [],

@@ -24,15 +24,25 @@ const DEFAULT_BRANCH = 'topic'
 const AT = new Date(0).toISOString()
 const OUTCOMES = { hold: 'is held', remind: 'brings up a reminder', pass: 'passes' }
 
+/** How an example really ends under these rules. */
+export async function outcomeOfExample(
+  rules: readonly WrittenRule[],
+  example: RuleExample,
+): Promise<RuleExample['expect']> {
+  const { holds, reminders } = await playExample(rules, example)
+  return holds.length > 0 ? 'hold' : reminders.length > 0 ? 'remind' : 'pass'
+}
+
 /** What is wrong and why, if an example does not end as it expects under these rules. */
 export async function exampleProblem(rules: readonly WrittenRule[], example: RuleExample): Promise<string | undefined> {
-  const { holds, reminders } = await playExample(rules, example)
-  const outcome = holds.length > 0 ? 'hold' : reminders.length > 0 ? 'remind' : 'pass'
+  const outcome = await outcomeOfExample(rules, example)
   if (outcome === example.expect) return undefined
   const last = example.calls.at(-1)
   const problem = `It expects "${example.expect}", but ${JSON.stringify(last)} ${OUTCOMES[outcome]}.`
-  if (outcome === 'hold')
+  if (outcome === 'hold') {
+    const { holds } = await playExample(rules, example)
     return `${problem} The agent would be told: ${(last === FINISH ? finishMessage : holdMessage)(holds)}`
+  }
   return example.expect === 'pass' ? problem : `${problem} ${await explainPass(rules, example, comesUp)}`
 }
 

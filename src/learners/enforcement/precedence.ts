@@ -21,6 +21,13 @@ export function withoutOverruled(breaches: readonly Breach[], rules: readonly Wr
   return rules.some(({ correction }) => correction) ? settleCorrections(left, rules, ask) : left
 }
 
+/** A quick test, which is false only if one rule can overrule no breach of the other. Neither is a correction. */
+export function mayOverrule(rule: WrittenRule, other: WrittenRule): boolean {
+  const bindings = rule.bindings.map(expandBinding)
+  const mayBeNearer = other.everywhere || bindings.some(({ within }) => within.length > 0)
+  return mayBeNearer && other.bindings.map(expandBinding).some(isBan)
+}
+
 /** Whether one binding bans a command that another tells the agent to run. */
 export function bansWanted(ban: ExpandedBinding, other: ExpandedBinding): boolean {
   const { instead } = ban

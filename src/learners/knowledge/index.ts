@@ -14,7 +14,7 @@ import type { KnownItem } from './items.js'
 import type { ConversationTurn } from './language/sentences.js'
 import { type KnowledgeQuery, listKnowledge } from './queries.js'
 import { embedAll } from './recall/embeddings.js'
-import { type Background, type FindHeldCalls, loadBackground } from './review/background.js'
+import { type Background, type BackgroundOptions, loadBackground } from './review/background.js'
 import { type ReviewAction, type ReviewOptions, review } from './review/review.js'
 import { type Runs, runMethods } from './runs.js'
 
@@ -34,8 +34,8 @@ export interface KnowledgeMethods {
   review(id: string, action: ReviewAction, options?: ReviewOptions): Promise<KnownItem>
   /** Lists items, by falling confidence. Those that can be promoted, or were edited, come with their conflicts. */
   knowledge(query?: KnowledgeQuery): Promise<KnownItem[]>
-  /** The conversation around an item's quotes, and the recent calls that it would hold. */
-  background(id: string): Promise<Background>
+  /** The conversation around an item's quotes. */
+  background(id: string, options?: BackgroundOptions): Promise<Background>
   /** Permanently erases an item, and the words that it came from, from the whole store. */
   forget(id: string): Promise<Forgotten>
   /** Downloads the embedding model if necessary, and embeds every active item. Recall is hybrid from then on. */
@@ -44,7 +44,7 @@ export interface KnowledgeMethods {
   readonly extraction: Extraction
 }
 
-export function knowledgeMethods(context: MemoryContext, findHeldCalls: FindHeldCalls): KnowledgeMethods {
+export function knowledgeMethods(context: MemoryContext): KnowledgeMethods {
   return {
     ingest: async (turns) => ({
       ...(await ingest(context, turns)),
@@ -56,7 +56,7 @@ export function knowledgeMethods(context: MemoryContext, findHeldCalls: FindHeld
     propose: async (input) => (await import('./intake/remember.js')).proposeStatement(context, input),
     review: (id, action, options) => review(context, id, action, options),
     knowledge: (query = {}) => listKnowledge(context, query),
-    background: (id) => loadBackground(context, id, findHeldCalls),
+    background: (id, options) => loadBackground(context, id, options),
     forget: (id) => forget(withPinnedScopes(context), String(id)),
     embed: () => embedAll(context),
     runs: runMethods(context),

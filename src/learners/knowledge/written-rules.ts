@@ -1,7 +1,7 @@
 // Active items as the enforcement learner takes them: their words, their bindings, and where they are written.
 
 import { expandBinding, listOf } from '../../calls/bindings/expand.js'
-import type { WrittenRule } from '../../events/bindings.js'
+import type { Binding, WrittenRule } from '../../events/bindings.js'
 import { LOCAL_SOURCE } from '../../events/events.js'
 import type { Procedure } from '../../events/knowledge-items.js'
 import type { ScopeStore } from '../../store/transaction.js'
@@ -40,6 +40,15 @@ export function toWrittenRules(item: KnownItem): WrittenRule[] {
   const showsText = item.edited || VERBATIM_EXTRACTORS.test(extractor) || isSummary(item)
   const words = showsText ? item.text : (item.evidence[0]?.quote ?? item.text)
   return [{ ...rule, words, consequence: item.kind === 'lesson' ? item.consequence : undefined, bindings }]
+}
+
+export function holdsSomething(item: KnownItem): boolean {
+  return bindingsOf(item).length > 0
+}
+
+/** An item's own, and those of a procedure's lessons. */
+export function bindingsOf(item: KnownItem): Binding[] {
+  return [item, ...(item.kind === 'procedure' ? item.lessons : [])].flatMap(({ bindings = [] }) => bindings)
 }
 
 function stepWords(procedure: Procedure, command: string): Pick<WrittenRule, 'words' | 'consequence'> {

@@ -12,8 +12,6 @@ import { loadMarkers, MASK_KEY, type Marker, rollbacksInForce } from './mask.js'
 import { isStale } from './request.js'
 import { buildNextGeneration, finishRebuilds } from './worker.js'
 
-export type { LearnedSummary } from './differences.js'
-
 export interface Checkpoint {
   /** Unique. A name can be reused, and then refers to the latest checkpoint that has it. */
   id: string

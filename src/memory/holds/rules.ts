@@ -1,6 +1,5 @@
 // A hold names its rules by id. This finds their words as they are now, so that what has been forgotten is not shown.
 
-import { isThisMachine } from '../../events/machine.js'
 import { mayUseScope } from '../../events/scope-access.js'
 import { BUILT_IN_RULES } from '../../learners/enforcement/built-in.js'
 import type { FileRules } from '../../learners/enforcement/file/index.js'
@@ -9,7 +8,7 @@ import { loadRuleView, type Viewer } from '../../learners/failures/review/views.
 import { storedRules } from '../../learners/failures/rules/storage.js'
 import { explainKnowledge, type KnowledgeExplanation } from '../../learners/knowledge/queries.js'
 import { toWrittenRules } from '../../learners/knowledge/written-rules.js'
-import { CHECKOUTS } from '../../ledger/checkouts.js'
+import { loadCheckoutsHere } from '../../ledger/checkouts.js'
 import type { MemoryContext } from '../../ledger/context.js'
 import { scopesAboveAny } from '../../ledger/nested-scopes.js'
 import type { ScopeStore } from '../../store/transaction.js'
@@ -84,9 +83,8 @@ export class RuleFinder {
     const { context, data } = this
     const here = callerViewAt(context, {})
     if (!context.probes || data.scope === (await data.tx.resolve(context.locate().scope))) return here.fileRules()
-    const { seen = [] } = await data.documents.get(CHECKOUTS)
-    const last = seen.findLast(({ machine = context.store.home }) => isThisMachine(machine))
-    return last ? callerViewAt(context, { cwd: last.top }).fileRules() : { rules: [], ids: [] }
+    const cwd = (await loadCheckoutsHere(data, context.store.home)).at(-1)
+    return cwd ? callerViewAt(context, { cwd }).fileRules() : { rules: [], ids: [] }
   }
 }
 

@@ -11,7 +11,7 @@ import {
   statSync,
 } from 'node:fs'
 import { InputError, messageOf, StoreError } from '../../events/errors.js'
-import type { LearnedSummary } from '../../ledger/rebuild/checkpoints.js'
+import type { LearnedSummary } from '../../ledger/rebuild/differences.js'
 import { findDamage, withExclusiveLock } from '../../store/sqlite/damage.js'
 import type { Memory } from '../memory.js'
 import { open } from '../open.js'

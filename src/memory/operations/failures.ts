@@ -38,10 +38,11 @@ export const FAILURE_OPERATIONS = [
   operation('rulePage', 'GET /v1/rules', {
     role: 'agent',
     summary: 'List a page of failure rules, those with the most failures first',
-    options: ['status', 'search', 'since', 'limit', 'after', 'all', 'scopes'],
+    options: ['status', 'muted', 'search', 'since', 'limit', 'after', 'all', 'scopes'],
     input: (s) => ({
       status: s.RuleStatusSchema.optional(),
-      search: s.text.optional().describe('Text in the claim, call, error or fix.'),
+      muted: s.queryFlag.describe('Only the rules that are muted, or only those that are not.'),
+      search: s.text.optional().describe('Text in the id, claim, call, error or fix.'),
       since: s.text.optional().describe('Only rules that last failed at this ISO time or later.'),
       limit: s.queryLimit(50),
       after: s.text.optional(),

@@ -3,6 +3,7 @@ import { ENFORCEMENT_OPERATIONS } from './enforcement.js'
 import { FAILURE_OPERATIONS } from './failures.js'
 import { KNOWLEDGE_OPERATIONS } from './knowledge.js'
 import type { Operation } from './operation.js'
+import { PAGE_OPERATIONS } from './page.js'
 import { REFLEX_OPERATIONS } from './reflexes.js'
 import { SERVER_OPERATIONS } from './server.js'
 
@@ -33,6 +34,7 @@ export const OPERATIONS_BY_TAG = {
   reflexes: REFLEX_OPERATIONS,
   control: CONTROL_OPERATIONS,
   server: SERVER_OPERATIONS,
+  page: PAGE_OPERATIONS,
 }
 
 export const OPERATIONS: Operation[] = Object.values(OPERATIONS_BY_TAG).flat()

@@ -93,7 +93,7 @@ export const KNOWLEDGE_OPERATIONS = [
     input: (s, z) => ({
       status: s.ItemStatusSchema.optional(),
       kind: z.enum(['lesson', 'procedure', 'fact']).optional(),
-      search: s.text.optional().describe("Text in the item's words."),
+      search: s.text.optional().describe("Text in the item's words, id, reason, files or bindings."),
       limit: s.queryLimit(100),
       offset: s.queryNumber.optional(),
       all: s.SCOPE_FIELDS.all,
@@ -110,9 +110,13 @@ export const KNOWLEDGE_OPERATIONS = [
   // Reviewing
   operation('background', 'GET /v1/knowledge/{id}/background', {
     role: 'reviewer',
-    summary: "Get the conversation around an item's quotes, and the recent calls that it would hold",
+    summary: "Get the conversation around an item's quotes",
     args: ['id'],
-    input: (s) => ({ id: s.text }),
+    options: ['turn'],
+    input: (s) => ({
+      id: s.text,
+      turn: s.queryNumber.optional().describe('Only around the quotes with this `event`.'),
+    }),
     output: (s) => s.BackgroundSchema,
   }),
   operation('review', 'POST /v1/knowledge/{id}/review', {

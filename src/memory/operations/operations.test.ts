@@ -9,6 +9,8 @@ import { encodeRequest, OPERATIONS, operationNamed } from './index.js'
 
 /** Methods of `Memory` that have no route of their own. A remote memory builds them from others, or answers itself. */
 const WITHOUT_ROUTE = ['close', 'guard', 'logs.isFrozen', 'race', 'rules', 'tidy', 'tokens.verify', 'with']
+/** What only a memory on a database has. */
+const LOCAL = ['history.extents', 'history.lastCheckout', 'history.read', 'history.scopesOfLog', 'onThisMachine']
 /** Routes that are no method. Two are the writing halves of `trust.policy` and `retention`. */
 const WITHOUT_METHOD = ['extract', 'mcp', 'me', 'metrics', 'setRetention', 'trust.setPolicy']
 
@@ -17,8 +19,8 @@ it('has an entry for every method of Memory, but for those that are known to hav
     if (typeof value === 'function') return name
     return typeof value === 'object' ? Object.keys(value).map((member) => `${name}.${member}`) : []
   })
-  const entries = OPERATIONS.map(({ name }) => name)
-  expect(methods.filter((name) => !entries.includes(name)).sort()).toEqual(WITHOUT_ROUTE)
+  const entries = OPERATIONS.map(({ name }) => name).filter((name) => !name.startsWith('page.'))
+  expect(methods.filter((name) => !entries.includes(name)).sort()).toEqual([...WITHOUT_ROUTE, ...LOCAL].sort())
   expect(entries.filter((name) => !methods.includes(name)).sort()).toEqual(WITHOUT_METHOD)
 })
 

@@ -21,13 +21,15 @@ export interface RuleFilter {
   within?: RuleGroup
   /** Rules that are in none of these groups. */
   outside?: RuleGroup[]
-  /** In lower case. */
+  /** In their `searchForm`. */
   words?: string
   ids?: readonly string[]
   since?: string
   minFailures?: number
   maxFailures?: number
   minSessions?: number
+  /** Another filter that a rule must pass. */
+  also?: RuleFilter
 }
 
 /** A place in the order of most failures, then latest, then id. */
@@ -95,7 +97,7 @@ export class RuleListing<Rule> extends ScopedTable {
   }
 
   private matching(filter: RuleFilter, inScope: Query = this.from('rules')): Query {
-    const { within, outside, words, since, ids, minFailures, maxFailures, minSessions } = filter
+    const { within, outside, words, since, ids, minFailures, maxFailures, minSessions, also } = filter
     let rules = inScope
     if (ids) rules = rules.where((eb) => among(eb, eb.ref('id'), ids))
     if (within) rules = rules.where((eb) => inGroup(eb, within))
@@ -106,7 +108,7 @@ export class RuleListing<Rule> extends ScopedTable {
     // The sum keeps the planner off the index of failures, since nearly every rule is under such a bound.
     if (maxFailures !== undefined) rules = rules.where(sql<SqlBool>`failures + 0 <= ${maxFailures}`)
     if (minSessions !== undefined) rules = rules.where('sessions', '>=', minSessions)
-    return rules
+    return also ? this.matching(also, rules) : rules
   }
 }
 

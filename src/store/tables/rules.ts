@@ -31,7 +31,7 @@ interface RuleIndex {
   fixPart?: string
   /** For a rule that holds in other scopes too: what they find it by. */
   machinePart?: string
-  /** What a search looks in, in lower case. */
+  /** What a search looks in: each text in its `searchForm`, on a line of its own. */
   words: string
 }
 

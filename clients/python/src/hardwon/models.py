@@ -15,6 +15,7 @@ from ._draft import Draft
 __all__ = [
     "ActionPattern",
     "Advice",
+    "Alteration",
     "Answer",
     "Basis",
     "Binding",
@@ -784,6 +785,7 @@ class Lesson:
 
     Attributes:
         within: Globs of the paths that its file is for.
+        version: Stands for the item as it is shown here. Give it to `review`.
     """
 
     id: str
@@ -795,6 +797,7 @@ class Lesson:
     within: list[str] | None = None
     bindings: list[Binding] = field(default_factory=list)
     examples: list[RuleExample] | None = None
+    version: str | None = None
     scope: str | None = None
     source: str | None = None
     at: datetime | None = None
@@ -817,6 +820,7 @@ class Procedure:
 
     Attributes:
         within: Globs of the paths that its file is for.
+        version: Stands for the item as it is shown here. Give it to `review`.
     """
 
     id: str
@@ -828,6 +832,7 @@ class Procedure:
     within: list[str] | None = None
     bindings: list[Binding] = field(default_factory=list)
     examples: list[RuleExample] | None = None
+    version: str | None = None
     scope: str | None = None
     source: str | None = None
     at: datetime | None = None
@@ -851,6 +856,7 @@ class Fact:
 
     Attributes:
         within: Globs of the paths that its file is for.
+        version: Stands for the item as it is shown here. Give it to `review`.
     """
 
     id: str
@@ -862,6 +868,7 @@ class Fact:
     within: list[str] | None = None
     bindings: list[Binding] = field(default_factory=list)
     examples: list[RuleExample] | None = None
+    version: str | None = None
     scope: str | None = None
     source: str | None = None
     at: datetime | None = None
@@ -1232,12 +1239,18 @@ State = Literal["running", "frozen"]
 
 @dataclass(frozen=True, kw_only=True)
 class Checkpoint:
-    """A named state to roll back to."""
+    """A named state to roll back to.
+
+    Attributes:
+        scopes: The scopes in view that it covers. Absent for the whole store.
+    """
 
     id: str
     name: str
     at: datetime
     events_since: int
+    scopes: list[str] | None = None
+    rolled_back_at: datetime | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -1247,6 +1260,18 @@ class Change:
     id: str
     kind: str
     text: str
+    scope: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Alteration(Change):
+    """A rule, a reflex or an item that a rollback leaves in another form.
+
+    Attributes:
+        how: In a few words, such as \"unmuted; now active\".
+    """
+
+    how: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -1258,6 +1283,7 @@ class Rollback:
     applied: bool
     removed: list[Change]
     restored: list[Change]
+    changed: list[Alteration]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -1408,6 +1434,7 @@ class Status:
 
     Attributes:
         lasting: Failures that say something lasting about the call.
+        muted_rules: Each is also counted under its status.
     """
 
     sessions: int
@@ -1421,6 +1448,7 @@ class Status:
     state: State
     compiled_rules: int
     rules: RuleCounts
+    muted_rules: int
     reflexes: int
     knowledge: int
     pending_reviews: int
@@ -1501,14 +1529,20 @@ class Edit:
 
 @dataclass(frozen=True, kw_only=True)
 class Decision:
-    """One review of an item."""
+    """One review of an item.
+
+    Attributes:
+        source: Who made it. An agent is told only its own name.
+    """
 
     action: Literal["promote", "reject", "supersede", "restate", "edit"]
     event: int
     at: datetime
+    source: str | None = None
     by: str | None = None
     edit: Edit | None = None
     undone_at: datetime | None = None
+    undone_by: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

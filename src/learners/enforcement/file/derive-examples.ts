@@ -3,6 +3,7 @@
 import { posix } from 'node:path'
 import { type ExpandedBinding, expandBinding, listOf } from '../../../calls/bindings/expand.js'
 import { type ActionPattern, type ExampleCall, FINISH, type RuleExample } from '../../../events/bindings.js'
+import { digest } from '../../../events/digest.js'
 import { exampleProblem } from '../examples.js'
 import { type RuleEntry, ruleOfEntry } from './format.js'
 
@@ -12,7 +13,13 @@ const SOME_CODE = 'src/example.ts'
 export async function deriveExamples(entry: RuleEntry): Promise<RuleExample[]> {
   const isRight = async (example: RuleExample): Promise<boolean> =>
     !(await exampleProblem([ruleOfEntry(entry)], example))
-  const guesses = entry.bindings.map(expandBinding).flatMap((binding) => [binding, ...atItsPlace(binding)])
+  const expanded = entry.bindings.map(expandBinding)
+  // To pass, a call must take the steps of every binding that comes up with it.
+  const withAllSteps = (binding: ExpandedBinding): ExpandedBinding => {
+    const alike = expanded.filter(({ when }) => digest(when) === digest(binding.when))
+    return { ...binding, passed: alike.flatMap(({ passed }) => passed), done: alike.flatMap(({ done }) => done) }
+  }
+  const guesses = expanded.map(withAllSteps).flatMap((binding) => [binding, ...atItsPlace(binding)])
   for (const [broken, kept] of guesses.map(guessExamples))
     if (broken && (await isRight(broken))) return kept && (await isRight(kept)) ? [broken, kept] : [broken]
   return []

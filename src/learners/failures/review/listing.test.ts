@@ -74,6 +74,11 @@ describe('listing rules', () => {
         expect(counted.rules[status]).toBe(rules.length)
         expect(await paged(memory, { all: true, status, limit: 2 })).toEqual({ rules, totals: [rules.length] })
       }
+      expect(counted.mutedRules).toBe(all.filter(({ muted }) => muted).length)
+      for (const [muted, status] of [[true], [true, 'watching'], [false]] as const) {
+        const rules = all.filter((rule) => rule.muted === muted && rule.status === (status ?? rule.status))
+        expect(await paged(memory, { all: true, muted, status })).toEqual({ rules, totals: [rules.length] })
+      }
       expect(counted.pendingReviews).toBe(current(all).filter(({ riskyFix }) => riskyFix).length)
       for (const { reason } of all) reasons.add(reason)
     }, 16)
@@ -110,6 +115,21 @@ describe('listing rules', () => {
         )
       }
     }))
+
+  it('finds a rule by what is shown of it, but not by a fix that the caller may not see', async () => {
+    const memory = await openMemory()
+    const session = agent(memory)
+    for (const [command, error, fix] of [MISTAKES[0], MISTAKES[6]]) {
+      await session.fails(command, error)
+      await session.works(fix)
+    }
+    const found = async (search: string, by = memory) => (await by.rules({ search })).map(({ id }) => id)
+    const [python] = await found('python')
+    const anAgent = memory.with({ role: 'agent' })
+    for (const search of ['Python is not  installed', '`python` is', python, 'Use python3', 'python3 a.py', ' python '])
+      expect([await found(search), await found(search, anAgent)], search).toEqual([[python], [python]])
+    expect([await found('sudo touch'), await found('sudo touch', anAgent)]).toEqual([await found('motd'), []])
+  })
 
   it('pages a search that more than a thousand rules match', async () => {
     const memory = await openMemory()

@@ -1,17 +1,22 @@
+import { OMITTED } from '../../../calls/structure.js'
 import { InputError } from '../../../events/errors.js'
 import { acceptTime } from '../../../events/intake.js'
+import { matchesSearch, searchForm } from '../../../events/search.js'
 import { DERIVED_VERSION } from '../../../store/generations.js'
 import type { RuleFilter, RulePlace } from '../../../store/tables/rule-listing.js'
 import type { ScopeStore } from '../../../store/transaction.js'
+import { offeredFix } from '../fix/fix.js'
 import { KIND_RECORDS, lapsedBefore } from '../rules/confidence.js'
 import type { Rule } from '../rules/rule.js'
 import { groupWith, RULE_STATUSES, type RuleStatus, ruleStatus } from '../rules/status.js'
-import { searchableWords, storedRules } from '../rules/storage.js'
+import { searchedTexts, storedRules } from '../rules/storage.js'
 import { asSeenBy, loadRuleView, ownerAt, type RuleView, type Viewer } from './views.js'
 
 export interface RuleQuery {
   status?: RuleStatus
-  /** Text that the rule's claim, call, error or fix must contain. */
+  /** Only the rules that are muted, or only those that are not. */
+  muted?: boolean
+  /** Text that the rule's id, claim, call, error or fix must contain. */
   search?: string
   /** Only rules that last failed at this ISO time or later. */
   since?: string
@@ -35,6 +40,11 @@ export interface RulePage {
 /** For each scope, what selects the rules that a query asks for. */
 type Filters = Map<ScopeStore, RuleFilter>
 
+/** Beside the statuses: rules whose fix waits for approval, and muted ones. */
+const COUNTED = [...RULE_STATUSES, 'risky', 'muted'] as const
+
+type Counted = (typeof COUNTED)[number]
+
 const ALL = Number.MAX_SAFE_INTEGER
 const DEFAULT_PAGE = 50
 /** With more matches than this, even among 100,000 rules, a scan in the order of the index soon fills a page. */
@@ -56,23 +66,23 @@ export async function loadRulePage(scopes: ScopeStore[], query: RuleQuery, viewe
   return { rules: found.slice(0, limit), total, next: last && `${last.failures}_${last.lastAt}_${last.id}` }
 }
 
-/** A scope's rules by status, and the number of those whose fix waits for approval. */
-export async function countRules(data: ScopeStore, now: string): Promise<Record<RuleStatus | 'risky', number>> {
+export async function countRules(data: ScopeStore, now: string): Promise<Record<Counted, number>> {
   const filters = await loadStatusFilters(data, now)
-  const counts = { active: 0, watching: 0, retired: 0, risky: 0 }
-  for (const name of [...RULE_STATUSES, 'risky'] as const)
-    counts[name] = await storedRules(data).listing.count(filters[name])
+  const counts = { active: 0, watching: 0, retired: 0, risky: 0, muted: 0 }
+  for (const name of COUNTED) counts[name] = await storedRules(data).listing.count(filters[name])
   return counts
 }
 
 async function loadFilters(scopes: ScopeStore[], query: RuleQuery, viewer: Viewer): Promise<Filters> {
-  const { status, search, since } = query
+  const { status, muted, search, since } = query
   if (status !== undefined && !RULE_STATUSES.includes(status))
     throw new InputError(`A rule's status is one of: ${RULE_STATUSES.join(', ')}.`)
-  const words = search?.toLowerCase().replaceAll('\0', ' ').slice(0, MAX_SEARCH_CHARS)
+  const words = search && searchForm(search.replaceAll('\0', ' ').slice(0, MAX_SEARCH_CHARS))
   const filters: Filters = new Map()
   for (const data of scopes) {
-    const filter = status ? (await loadStatusFilters(data, viewer.now))[status] : {}
+    const known = status || muted !== undefined ? await loadStatusFilters(data, viewer.now) : undefined
+    const filter: RuleFilter = { ...(status && known?.[status]) }
+    if (muted !== undefined) filter.also = known?.[muted ? 'muted' : 'unmuted']
     if (since !== undefined) filter.since = acceptTime(since)
     filters.set(data, words ? await withWords(data, filter, words, viewer) : filter)
   }
@@ -80,7 +90,7 @@ async function loadFilters(scopes: ScopeStore[], query: RuleQuery, viewer: Viewe
 }
 
 /** Works out a status for each profile rather than for each rule, so that it is quick for any number of rules. */
-async function loadStatusFilters(data: ScopeStore, now: string): Promise<Record<RuleStatus | 'risky', RuleFilter>> {
+async function loadStatusFilters(data: ScopeStore, now: string): Promise<Record<Counted | 'unmuted', RuleFilter>> {
   // Another version of the learner may have stored other profiles than this one would.
   if ((await data.state()).version !== DERIVED_VERSION) {
     const views = await listRules([data], {}, ownerAt(now))
@@ -89,7 +99,14 @@ async function loadStatusFilters(data: ScopeStore, now: string): Promise<Record<
     })
     const having = (wanted: RuleStatus): RuleFilter => where(({ status }) => status === wanted)
     const risky = where(({ riskyFix }) => riskyFix)
-    return { active: having('active'), watching: having('watching'), retired: having('retired'), risky }
+    return {
+      active: having('active'),
+      watching: having('watching'),
+      retired: having('retired'),
+      risky,
+      muted: where(({ muted }) => muted),
+      unmuted: where(({ muted }) => !muted),
+    }
   }
 
   const { listing } = storedRules(data)
@@ -105,7 +122,15 @@ async function loadStatusFilters(data: ScopeStore, now: string): Promise<Record<
   const active = { ...recent, except }
   const waiting = groupWith(stored, ({ isRisky, state }) => isRisky && state !== 'retired')
   const risky = { within: { ...waiting, since: lapsedBefore(now) } }
-  return { active: { within: active }, watching: { outside: [active, retired] }, retired: { within: retired }, risky }
+  const muted = groupWith(stored, ({ isMuted }) => isMuted)
+  return {
+    active: { within: active },
+    watching: { outside: [active, retired] },
+    retired: { within: retired },
+    risky,
+    muted: { within: muted },
+    unmuted: { outside: [muted] },
+  }
 }
 
 async function withWords(data: ScopeStore, filter: RuleFilter, words: string, viewer: Viewer): Promise<RuleFilter> {
@@ -117,7 +142,11 @@ async function withWords(data: ScopeStore, filter: RuleFilter, words: string, vi
   }
   // The index has every caller's values, and a match must not tell a viewer what it may not see.
   const rules = await listing.page({ ...filter, words }, ALL)
-  const visible = rules.filter((rule) => searchableWords(asSeenBy(viewer, rule)).includes(words))
+  const visible = rules
+    .map((rule) => asSeenBy(viewer, rule))
+    .filter((rule) =>
+      matchesSearch(words, searchedTexts(rule, rule.part.name === OMITTED ? undefined : offeredFix(rule.fixes))),
+    )
   return { ids: visible.map(({ id }) => id) }
 }
 

@@ -24,6 +24,7 @@ export type RuleStatus = (typeof RULE_STATUSES)[number]
 export interface RuleProfile {
   /** `silent` is muted, or suspended by a change. */
   state: 'retired' | 'silent' | 'live'
+  isMuted: boolean
   hasFix: boolean
   /** Its leading fix waits for approval. */
   isRisky: boolean
@@ -83,6 +84,7 @@ export function ruleProfile(rule: Rule, context = NEW_SESSION): RuleProfile {
   const state = stateOf(rule)
   return {
     state,
+    isMuted: rule.muted ?? false,
     hasFix: offeredFix(rule.fixes) !== undefined,
     isRisky: withheldFix(rule.fixes) !== undefined,
     needsFix: needsAlternative(CAUSES[rule.cause].class),
@@ -90,11 +92,12 @@ export function ruleProfile(rule: Rule, context = NEW_SESSION): RuleProfile {
   }
 }
 
-export function encodeProfile({ state, hasFix, isRisky, needsFix, evidence }: RuleProfile): string {
+export function encodeProfile({ state, isMuted, hasFix, isRisky, needsFix, evidence }: RuleProfile): string {
   const rest = evidence
     ? [Number(needsFix), evidence.kind, evidence.prior, evidence.weight, evidence.own.right, evidence.own.wrong]
     : []
-  return JSON.stringify([state, Number(hasFix), Number(isRisky), ...rest])
+  // The mark comes last, so that profiles which were stored without it are still read.
+  return JSON.stringify([state, Number(hasFix), Number(isRisky), ...rest, ...(isMuted ? ['muted'] : [])])
 }
 
 /** Selects the rules that have a wanted one of these stored profiles. */
@@ -103,9 +106,11 @@ export function groupWith(stored: Iterable<string>, wanted: (profile: RuleProfil
 }
 
 function decodeProfile(text: string): RuleProfile {
-  const [state, hasFix, isRisky, needsFix, kind, prior, weight, right, wrong] = JSON.parse(text)
+  const fields = JSON.parse(text)
+  const [state, hasFix, isRisky, needsFix, kind, prior, weight, right, wrong] = fields
+  const isMuted = fields.at(-1) === 'muted'
   const evidence = kind === undefined ? undefined : { kind, prior, weight, own: { right, wrong } }
-  return { state, hasFix: hasFix === 1, isRisky: isRisky === 1, needsFix: needsFix === 1, evidence }
+  return { state, isMuted, hasFix: hasFix === 1, isRisky: isRisky === 1, needsFix: needsFix === 1, evidence }
 }
 
 function stateOf(rule: Rule): RuleProfile['state'] {

@@ -2,10 +2,12 @@
 // `saveRule` derives from it.
 
 import type { Step } from '../../../calls/part.js'
+import { searchForm } from '../../../events/search.js'
 import type { Rules } from '../../../store/tables/rules.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { describeClaim } from '../advice.js'
-import { couldHarm, type Fix, offeredFix, publicFix } from '../fix/fix.js'
+import { couldHarm, type Fix, offeredFix, publicFix, withheldFix } from '../fix/fix.js'
+import { describeFix } from '../review/describe-fix.js'
 import { machinePartOf } from './machine.js'
 import { confirmedAt, isLive, lookupKey, type Rule } from './rule.js'
 import { encodeProfile, ruleProfile } from './status.js'
@@ -28,7 +30,9 @@ export function saveRule(data: ScopeStore, rule: Rule): Promise<void> {
     profile: encodeProfile(ruleProfile(rule)),
     fixPart: offeredFix(rule.fixes)?.key,
     machinePart: machinePartOf(rule),
-    words: searchableWords(rule),
+    words: searchedTexts(rule, offeredFix(rule.fixes) ?? withheldFix(rule.fixes))
+      .map(searchForm)
+      .join('\n'),
   })
 }
 
@@ -52,6 +56,8 @@ export function costInCalls({ failures, lostCalls }: Pick<Rule, 'failures' | 'lo
   return failures + lostCalls
 }
 
-export function searchableWords(rule: Rule): string {
-  return [describeClaim(rule), rule.last.call, rule.last.error, offeredFix(rule.fixes)?.use].join('\n').toLowerCase()
+/** What a search looks in: all that is shown of a rule with this fix. */
+export function searchedTexts(rule: Rule, fix: Fix | undefined): string[] {
+  const ofFix = fix ? [describeFix(fix, (code) => code), fix.example] : []
+  return [rule.id, describeClaim(rule), rule.last.call, rule.last.error, ...ofFix]
 }

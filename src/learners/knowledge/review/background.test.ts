@@ -1,5 +1,4 @@
 import { describe, expect, it } from 'vitest'
-import { agent } from '../../../../test/support/agent.js'
 import { openMemory } from '../../../../test/support/memory.js'
 
 const LESSON = 'Never run `git push --force`, because it rewrites shared history.'
@@ -33,20 +32,9 @@ describe("an item's background", () => {
       ['one', [1, 0, 1]],
       ['two', [1]],
     ])
-  })
-
-  it('lists the recent calls that it would hold, the most frequent first, and no look-alike', async () => {
-    const memory = await openMemory()
-    const calls = ['git push --force', 'git push origin --force', 'git push origin --force', 'git push']
-    for (const command of [...calls, 'echo "git push --force"']) await agent(memory).works(command)
-    const { id } = await memory.propose({ text: LESSON })
-    expect(await memory.background(id)).toMatchObject({
-      passages: [],
-      wouldHold: [
-        { call: 'git push origin --force', times: 2 },
-        { call: 'git push --force', times: 1 },
-      ],
-    })
+    const [{ id, evidence }] = await memory.knowledge()
+    const one = await memory.background(id, { turn: evidence.at(-1).event })
+    expect(one.passages.map(({ session }) => session)).toEqual(['two'])
   })
 
   it('is refused for an id that nothing has', async () => {

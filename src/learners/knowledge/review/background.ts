@@ -1,4 +1,3 @@
-import type { Binding } from '../../../events/bindings.js'
 import type { Evidence } from '../../../events/knowledge-items.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/transaction.js'
@@ -10,12 +9,12 @@ import { findItem } from '../queries.js'
 export interface Background {
   /** The parts of conversations that it quotes. A quote from a file, or from `remember`, has none. */
   passages: Passage[]
-  /** Recent calls that its bindings would hold, the most frequent first. */
-  wouldHold: { call: string; times: number; lastAt: string }[]
 }
 
-/** The enforcement learner gives this. */
-export type FindHeldCalls = (data: ScopeStore, bindings: Binding[]) => Promise<Background['wouldHold']>
+export interface BackgroundOptions {
+  /** Only around the quotes from this turn, by its `event` in the item's evidence. By default around the first few. */
+  turn?: number
+}
 
 export interface Passage {
   session: string
@@ -34,14 +33,17 @@ export interface PassageTurn {
 const TURNS = { before: 2, after: 1 }
 const MAX_PASSAGES = 5
 
-export function loadBackground(context: MemoryContext, id: string, findHeldCalls: FindHeldCalls): Promise<Background> {
+export function loadBackground(
+  context: MemoryContext,
+  id: string,
+  { turn }: BackgroundOptions = {},
+): Promise<Background> {
   return context.store.read(async (tx) => {
     const { data, record } = await findItem(context, tx, id)
     const item = await loadWithLessons(data, record)
     const parts = [item, ...(item.kind === 'procedure' ? item.lessons : [])]
-    const evidence = parts.flatMap((part) => part.evidence)
-    const bindings = parts.flatMap((part) => part.bindings ?? [])
-    return { passages: await loadPassages(data, evidence), wouldHold: await findHeldCalls(data, bindings) }
+    const evidence = parts.flatMap((part) => part.evidence).filter(({ event }) => (turn ?? event) === event)
+    return { passages: await loadPassages(data, evidence) }
   })
 }
 

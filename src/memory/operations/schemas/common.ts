@@ -16,7 +16,7 @@ export function model<Shape extends z.ZodRawShape>(id: string, description: stri
 export const strictModel: typeof model = (id, description, shape) => z.strictObject(shape).meta({ id, description })
 
 // A query string holds only text, so these convert it.
-const queryFlag = z.stringbool().meta({ type: 'boolean' }).optional()
+export const queryFlag = z.stringbool().meta({ type: 'boolean' }).optional()
 export const queryNumber = z.coerce.number().int().min(0)
 export const queryLimit = (fallback: number): z.ZodDefault<z.ZodCoercedNumber> =>
   queryNumber.min(1).max(API_LIMITS.pageRows).default(fallback)

@@ -88,6 +88,7 @@ export const StatusSchema = model('Status', 'What the memory holds.', {
   state: StateSchema,
   compiledRules: integer,
   rules: model('RuleCounts', 'Rules by status.', { active: integer, watching: integer, retired: integer }),
+  mutedRules: integer.describe('Each is also counted under its status.'),
   reflexes: integer,
   knowledge: integer,
   pendingReviews: integer,

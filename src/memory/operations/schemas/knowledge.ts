@@ -225,7 +225,6 @@ const PassageTurnSchema = z.object({
 export const BackgroundSchema = z
   .object({
     passages: z.array(z.object({ session: text, file: text.optional(), turns: z.array(PassageTurnSchema) })),
-    wouldHold: z.array(z.object({ call: text, times: integer, lastAt: isoTime })),
   })
   .meta({ id: 'Background' })
 

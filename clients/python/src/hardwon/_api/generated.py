@@ -198,6 +198,7 @@ class Operations(Section[Mode]):
         self,
         *,
         status: models.RuleStatus | None = None,
+        muted: bool | None = None,
         search: str | None = None,
         since: str | None = None,
         limit: int | None = None,
@@ -208,13 +209,15 @@ class Operations(Section[Mode]):
         """List a page of failure rules, those with the most failures first.
 
         Args:
-            search: Text in the claim, call, error or fix.
+            muted: Only the rules that are muted, or only those that are not.
+            search: Text in the id, claim, call, error or fix.
             since: Only rules that last failed at this ISO time or later.
             all: With `true`, every scope within reach, unless `scope` names one.
             scopes: Just these scopes. Repeat it for each.
         """
         fields = {
             "status": status,
+            "muted": muted,
             "search": search,
             "since": since,
             "limit": limit,
@@ -429,7 +432,7 @@ class Operations(Section[Mode]):
         """List a page of items, those with the highest confidence first.
 
         Args:
-            search: Text in the item's words.
+            search: Text in the item's words, id, reason, files or bindings.
             all: With `true`, every scope within reach, unless `scope` names one.
         """
         fields = {"status": status, "kind": kind, "search": search, "limit": limit, "offset": offset, "all": all}
@@ -573,7 +576,7 @@ class Operations(Section[Mode]):
         """List a page of active reflexes, the best supported first.
 
         Args:
-            search: Text in the pattern or the intent.
+            search: Text in the id, the pattern or the intent.
             all: With `true`, every scope within reach, unless `scope` names one.
         """
         fields = {"intent": intent, "search": search, "limit": limit, "offset": offset, "all": all}
