@@ -1,9 +1,33 @@
 import { expect, it } from 'vitest'
+import { heldAmong } from '../support/agent.js'
 import { expectAccessible } from '../support/browser.js'
-import { button, describePage, details, link, poll, rows, says, stocked, visit } from '../support/page.js'
+import {
+  button,
+  describePage,
+  details,
+  FAILED_REQUEST,
+  link,
+  poll,
+  rows,
+  says,
+  statusOf,
+  stocked,
+  store,
+  title,
+  visit,
+  visitAs,
+} from '../support/page.js'
 
 const RELEASE =
   'Here is how we release:\n1. Bump the version\n2. Run the migrations\n3. Tag the commit\n\nNever skip the migrations, because the app crashes on start.'
+
+/** Opens the editor unless it is open, and saves these words. */
+async function reword(page, text: string) {
+  await button(page, 'Edit').or(page.getByLabel('Wording')).click()
+  await page.getByLabel('Wording').fill(text)
+  await button(page, 'Save').click()
+  await says(title(page), text.replaceAll('`', ''))
+}
 
 describePage('the Knowledge view', () => {
   it('shows a procedure as steps with their warnings, searches knowledge, and tries a reflex', async () => {
@@ -28,5 +52,75 @@ describePage('the Knowledge view', () => {
     await says(details(page), 'Answered')
     await page.getByRole('searchbox').fill('unheard of')
     await says(page.getByRole('main'), 'No reflex matches')
+  })
+
+  it('saves the bindings that the form shows when only the words change, and offers those that the words state', async () => {
+    const memory = store.with({ scope: 'words' })
+    const { id } = await memory.remember({ text: 'Use pnpm, not npm.' })
+    const page = await visit(`knowledge?scope=words&id=${id}`)
+    const held = () => heldAmong(memory, ['npm install', 'npm test'])
+    await reword(page, 'Our package manager has a p in front.')
+    expect(await held()).toEqual(['npm install', 'npm test'])
+
+    await button(page, 'Edit').click()
+    await page.getByRole('textbox', { name: 'Command' }).fill('npm install')
+    await reword(page, 'Use pnpm, never npm.')
+    await reword(page, 'Please use pnpm, not npm.')
+    expect(await held()).toEqual(['npm install'])
+
+    const other = await memory.remember({ text: 'Never run `git stash`.' })
+    await page.goto(page.url().replace(id, other.id))
+    await says(title(page), 'git stash')
+    await button(page, 'Edit').click()
+    await page.getByLabel('Wording').fill('Never run `git reset --hard`.')
+    await button(page, 'Use this instead').click()
+    await reword(page, 'Never run `git reset --hard`.')
+    expect(await heldAmong(memory, ['git stash', 'git reset --hard'])).toEqual(['git reset --hard'])
+  })
+
+  it("keeps a reworded step's warning and Critical, and no old reason under a lesson's new words", async () => {
+    const memory = store.with({ scope: 'reworded' })
+    const procedure = await memory.remember({ text: RELEASE })
+    const lesson = await memory.remember({ text: 'Never deploy on Fridays, because nobody is on call.' })
+    const page = await visit(`knowledge?scope=reworded&id=${procedure.id}`)
+    await says(page.locator('.steps > li').nth(1), 'Critical')
+    await button(page, 'Edit').click()
+    const steps = page.getByLabel('Its name and a colon')
+    await steps.fill((await steps.inputValue()).replace('Run the migrations', 'Apply every schema change'))
+    await button(page, 'Save').click()
+    await poll(() => page.locator('.steps > li').nth(1).innerText()).toMatch(/schema change.*Critical.*app crashes/s)
+
+    await link(page, /Fridays/).click()
+    await says(page.locator('.heading .terms'), 'nobody is on call')
+    await reword(page, 'Never deploy on Fridays, because the office is closed.')
+    await says(page.locator('.heading .terms'), 'the office is closed')
+    expect(await page.locator('.heading').innerText()).not.toContain('on call')
+    expect(page.url()).toContain(lesson.id)
+  })
+
+  it('says that a superseded lesson would supersede the one that replaced it, and leaves one of them active', async () => {
+    const memory = store.with({ scope: 'superseded' })
+    const old = await memory.remember({ text: 'Use pnpm, not npm.' })
+    await memory.review((await memory.propose({ text: 'Use npm, not pnpm.' })).id, 'promote')
+    const page = await visit(`knowledge?scope=superseded&status=superseded&id=${old.id}`)
+    await says(details(page), 'Would supersede\nUse npm, not pnpm.')
+    await button(page, 'Promote').click()
+    await poll(() => statusOf(memory, 'Use npm')).toBe('superseded')
+    expect(await heldAmong(memory, ['npm ci', 'pnpm install'])).toEqual(['npm ci'])
+  })
+
+  it("shows another reviewer's edit before saving over it, and loses neither", async () => {
+    const memory = store.with({ scope: 'overtaken' })
+    const { id } = await memory.remember({ text: 'Invoices are in euros.' })
+    const page = await visitAs('ana', `knowledge?scope=overtaken&id=${id}`, {}, FAILED_REQUEST)
+    await button(page, 'Edit').click()
+    await page.getByLabel('Wording').fill('Invoices are in yen.')
+    await memory.review(id, 'edit', { text: 'Invoices are in pounds.' })
+    await button(page, 'Save').click()
+    await says(page.getByRole('form'), 'and is now\n\nInvoices are in pounds.')
+    await button(page, 'Save over it').click()
+    await says(title(page), 'yen')
+    await page.keyboard.press('u')
+    await says(title(page), 'pounds')
   })
 })

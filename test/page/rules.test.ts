@@ -15,6 +15,7 @@ import {
   stocked,
   store,
   title,
+  ui,
   visit,
 } from '../support/page.js'
 
@@ -131,6 +132,30 @@ describePage('the Rules view', () => {
 
     await page.keyboard.type('jjmjm')
     await poll(muted).toEqual(['tool2', 'tool3'])
+    await link(page, 'Muted 2').click()
+    await poll(() => rows(page).locator('.clamped:not(.fix) code').allInnerTexts()).toEqual(['tool2', 'tool3'])
+  })
+
+  it('finds a rule or a reflex by what its row shows, and by its id', async () => {
+    const memory = await stocked('search')
+    await memory.bootstrap([{ text: 'open the door', intent: 'door' }])
+    const page = await visit('rules?scope=search')
+    async function expectFound(id: string) {
+      await poll(() => rows(page).count()).toBe(2)
+      const shown = await rows(page)
+        .filter({ has: page.locator(`[href*="${id}"]`) })
+        .locator('.clamped')
+        .allInnerTexts()
+      for (const search of [...shown, id]) {
+        await page.getByRole('searchbox').fill(`${search} `)
+        await page.keyboard.press('Enter')
+        await page.locator('.rows[aria-busy=false]').waitFor({ state: 'attached' })
+        expect(await rows(page).allInnerTexts(), search).toEqual([expect.stringContaining(shown[0])])
+      }
+    }
+    await expectFound((await memory.rules())[0].id)
+    await page.goto(`${ui.url}/#/knowledge?scope=search&kind=reflex`)
+    await expectFound((await memory.reflexes())[0].id)
   })
 
   itOnce('obeys quick keys in order, but none that is held down or that follows a failure or a dialog', async () => {

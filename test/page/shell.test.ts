@@ -104,7 +104,7 @@ describePage('the review page', () => {
     await button(page, 'Sign out').click()
     await signIn((await issue('agent')).token)
     await says(page.getByRole('main'), 'Control needs a reviewer’s token')
-    await link(page, 'Rules').click()
+    await link(page, 'Learned').click()
     await says(title(page), 'python')
     expect(await button(page, 'Mute').count()).toBe(0)
   })

@@ -1,3 +1,4 @@
+import { ConflictError } from '../../src/events/errors.js'
 import {
   encodeRequest,
   type OperationName,
@@ -58,5 +59,5 @@ async function exchange<Name extends OperationName>(
   const message = answer?.error?.message ?? `The server's answer could not be read (status ${response.status}).`
   // A late refusal of an old token must not sign out a newer one.
   if (response.status === 401 && token.value === bearer) signOut(message)
-  throw new Error(message)
+  throw response.status === 409 ? new ConflictError(message) : new Error(message)
 }

@@ -10,7 +10,6 @@ export type Me = ResultOf<'me'>
 export type Status = ResultOf<'status'>
 export type Explanation = ResultOf<'why'>
 
-export type Advice = Exclude<ResultOf<'preview'>, { action: 'ask' }>
 export type Day = ResultOf<'activity'>[number]
 export type Report = ResultOf<'report'>
 export type RulePage = ResultOf<'rulePage'>
@@ -26,6 +25,14 @@ export type KnowledgeExplanation = Extract<Explanation, { kind: Item['kind'] }>
 export type Background = ResultOf<'background'>
 export type PassageTurn = Background['passages'][number]['turns'][number]
 export type ReviewOptions = Omit<InputOf<'review'>, 'id' | 'action'>
+
+export type Findings = ResultOf<'page.findings'>
+export type QueueEntry = ResultOf<'page.queue'>['entries'][number]
+export type Instruction = ResultOf<'page.rules'>['rules'][number]
+export type RuleTrial = ResultOf<'page.rule'>
+export type Backtest = NonNullable<RuleTrial['backtest']>
+export type WrittenRule = Extract<Explanation, { kind: 'written' }>
+export type HoldLog = ResultOf<'log'>
 
 export type ReflexExplanation = Extract<Explanation, { about: 'rule' }>
 

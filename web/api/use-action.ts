@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
+import { ConflictError } from '../../src/events/errors.js'
 import { discardKeys } from '../state/keyboard.js'
 import { announce } from '../state/notice.js'
 import { countPending } from '../state/pending.js'
@@ -8,14 +9,15 @@ interface Action<Args extends unknown[]> {
   run(...args: Args): void
   isBusy: boolean
   error?: string
-  retry(): void
+  /** Absent after a conflict, since the same request would only be refused again. */
+  retry?(): void
   /** Forgets a failure. */
   clear(): void
 }
 
 /** A change to the store, made one at a time. `work` returns the words that announce it. */
 export function useAction<Args extends unknown[]>(work: (...args: Args) => Promise<string>): Action<Args> {
-  const [state, setState] = useState<{ isBusy: boolean; failure?: { message: string; args: Args } }>({ isBusy: false })
+  const [state, setState] = useState<{ isBusy: boolean; failure?: { message: string; args?: Args } }>({ isBusy: false })
   // A second key can arrive before the first has been rendered.
   const isRunning = useRef(false)
   const isShown = useRef(true)
@@ -37,8 +39,10 @@ export function useAction<Args extends unknown[]>(work: (...args: Args) => Promi
       refresh()
     } catch (error) {
       const { message } = error as Error
+      const isConflict = error instanceof ConflictError
       discardKeys()
-      if (isShown.current) setState({ isBusy: false, failure: { message, args } })
+      if (isConflict) refresh()
+      if (isShown.current) setState({ isBusy: false, failure: { message, args: isConflict ? undefined : args } })
       else announce(`That did not work. ${message}`, 'failure')
     } finally {
       isRunning.current = false
@@ -47,11 +51,12 @@ export function useAction<Args extends unknown[]>(work: (...args: Args) => Promi
   }
 
   const { isBusy, failure } = state
+  const args = failure?.args
   return {
     run,
     isBusy,
     error: failure?.message,
-    retry: () => failure && run(...failure.args),
+    retry: args && (() => run(...args)),
     clear: () => setState({ isBusy: isRunning.current }),
   }
 }

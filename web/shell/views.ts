@@ -5,6 +5,7 @@ import { Knowledge } from '../views/knowledge/knowledge.js'
 import { Overview } from '../views/overview/overview.js'
 import { Review } from '../views/review/review.js'
 import { Rules } from '../views/rules/rules.js'
+import { Written } from '../views/written/written.js'
 
 export interface View {
   /** As the address has it. */
@@ -18,7 +19,8 @@ export interface View {
 export const VIEWS: View[] = [
   { name: 'overview', title: 'Overview', role: 'agent', Body: Overview },
   { name: 'review', title: 'Review', role: 'reviewer', Body: Review },
-  { name: 'rules', title: 'Rules', role: 'agent', Body: Rules },
+  { name: 'written', title: 'Written', role: 'reviewer', Body: Written },
+  { name: 'rules', title: 'Learned', role: 'agent', Body: Rules },
   { name: 'knowledge', title: 'Knowledge', role: 'agent', Body: Knowledge },
   { name: 'control', title: 'Control', role: 'reviewer', Body: Control },
 ]

@@ -39,13 +39,15 @@ export function Dialog({ title, children, onClose, isLocked }: DialogProps): VNo
 
 interface ConfirmProps extends Pick<DialogProps, 'title' | 'children'> {
   verb: string
+  /** By default the act looks dangerous. */
+  tone?: 'primary'
   isReady?: boolean
   /** Returns the words that announce it. */
   act(): Promise<string>
 }
 
 /** Asks before an act that is hard to take back. It goes in an `Opener`. Cancel comes first, and so has the focus. */
-export function Confirm({ title, children, verb, isReady = true, act }: ConfirmProps): VNode {
+export function Confirm({ title, children, verb, tone, isReady = true, act }: ConfirmProps): VNode {
   const onClose = useClose()
   const progress = `“${verb}” is under way, and can no longer be cancelled.`
   const isActing = useRef(false)
@@ -68,7 +70,7 @@ export function Confirm({ title, children, verb, isReady = true, act }: ConfirmP
         <Button onPress={onClose} isOff={action.isBusy}>
           Cancel
         </Button>
-        <Button tone="danger" onPress={action.run} isOff={action.isBusy || !isReady}>
+        <Button tone={tone ?? 'danger'} onPress={action.run} isOff={action.isBusy || !isReady}>
           {verb}
         </Button>
       </div>

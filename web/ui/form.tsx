@@ -38,9 +38,14 @@ interface FieldProps {
   isSecret?: boolean
   /** Makes it a text area. */
   rows?: number
+  /** In a text area, Enter submits the form, and Shift+Enter begins a line. */
+  submitsOnEnter?: boolean
+  /** Only a screen reader gets the label. */
+  isBare?: boolean
 }
 
-export function Field({ label, value, onChange, placeholder, isCode, isOptional, isSecret, rows }: FieldProps): VNode {
+export function Field(props: FieldProps): VNode {
+  const { label, value, onChange, placeholder, isCode, isOptional, isSecret, rows, submitsOnEnter, isBare } = props
   const shared = {
     value,
     placeholder,
@@ -48,16 +53,27 @@ export function Field({ label, value, onChange, placeholder, isCode, isOptional,
     required: !isOptional,
     spellcheck: !isCode,
     autocomplete: 'off',
+    autocapitalize: isCode ? ('off' as const) : undefined,
     onInput: (event: Event) => onChange((event.currentTarget as HTMLInputElement).value),
   }
   const line = isSecret ? <input {...shared} type="password" /> : <input {...shared} type="text" />
   return (
     // biome-ignore lint/a11y/noLabelWithoutControl: either branch is one
     <label class="field">
-      <span>{label}</span>
-      {rows ? <textarea {...shared} rows={rows} dir="auto" /> : line}
+      <span class={isBare ? 'unseen' : undefined}>{label}</span>
+      {rows ? (
+        <textarea {...shared} rows={rows} dir="auto" onKeyDown={submitsOnEnter ? submitOnEnter : undefined} />
+      ) : (
+        line
+      )}
     </label>
   )
+}
+
+function submitOnEnter(event: KeyboardEvent): void {
+  if (event.key !== 'Enter' || event.shiftKey || event.ctrlKey || event.metaKey || event.isComposing) return
+  event.preventDefault()
+  ;(event.currentTarget as HTMLTextAreaElement).form?.requestSubmit()
 }
 
 interface SelectProps<Value> {

@@ -1,6 +1,7 @@
 import { type ComponentChildren, toChildArray, type VNode } from 'preact'
 import { useId } from 'preact/hooks'
 import { useSession } from '../state/session.js'
+import { number } from './format.js'
 import { Text } from './text.js'
 
 export type Tone = 'good' | 'warn' | 'bad' | 'plain'
@@ -59,6 +60,31 @@ export function Meta({ children, scope }: { children: ComponentChildren; scope?:
           {fact}{' '}
         </span>
       ))}
+    </span>
+  )
+}
+
+interface CountedProps {
+  amount: number | undefined
+  /** What was counted, for a screen reader, where the row does not say it. */
+  meaning: string
+  /** In place of the sign for times. */
+  unit?: string
+  children: ComponentChildren
+}
+
+/** A row that leads with the number by which its list is sorted. */
+export function Counted({ amount, meaning, unit, children }: CountedProps): VNode {
+  return (
+    <span class={unit ? 'counted costed' : 'counted'}>
+      {amount !== undefined && (
+        <span class="times" title={`${number(amount)} ${meaning}`}>
+          {number(amount)}
+          <span aria-hidden="true">{unit ? ` ${unit}` : '×'}</span>
+          <span class="unseen"> {meaning}: </span>
+        </span>
+      )}
+      {children}
     </span>
   )
 }

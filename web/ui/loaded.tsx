@@ -8,7 +8,7 @@ import { Text } from './text.js'
 export const PageError = createContext<string | undefined>(undefined)
 
 /** A failed request, with the way to send it again. */
-export function Failure({ of: { data, error, retry } }: { of: Omit<Query<unknown>, 'isLoading'> }): VNode | null {
+export function Failure({ of: { data, error, retry } }: { of: Partial<Query<unknown>> }): VNode | null {
   const pageError = useContext(PageError)
   if (error === undefined || (error === pageError && data !== undefined)) return null
   return (
@@ -16,22 +16,24 @@ export function Failure({ of: { data, error, retry } }: { of: Omit<Query<unknown
       <p>
         <Text>{error}</Text>
       </p>
-      <Button onPress={retry}>Try again</Button>
+      {retry && <Button onPress={retry}>Try again</Button>}
     </div>
   )
 }
 
 interface LoadedProps<Result> {
   query: Query<Result>
+  /** What is being done, for an answer that may take some seconds. */
+  progress?: string
   children(data: Result): ComponentChildren
 }
 
 /** A query's answer, or why there is none yet. */
-export function Loaded<Result>({ query, children }: LoadedProps<Result>): VNode {
+export function Loaded<Result>({ query, progress = 'Loading…', children }: LoadedProps<Result>): VNode {
   return (
     <>
       <Failure of={query} />
-      {query.data === undefined ? query.isLoading && <p class="loading">Loading…</p> : children(query.data)}
+      {query.data === undefined ? query.isLoading && <p class="loading">{progress}</p> : children(query.data)}
     </>
   )
 }

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact'
+import { useLayoutEffect } from 'preact/hooks'
 import type { Query } from '../api/use-query.js'
 import { go, linkWith, type Params, route, wholeNumber } from '../state/route.js'
 import { Button } from './button.js'
@@ -51,13 +52,18 @@ export function Pager({ shown, total, previous, next, isLoading }: PagerProps): 
   )
 }
 
-/** Pages through a query for `pageRange`. */
+/** Pages through a query for `pageRange`. A page that has become empty gives way to an earlier one. */
 export function OffsetPager({ query, total }: { query: Query<unknown[]>; total?: number }): VNode {
   const from = pageRange().offset
   const rows = query.data?.length ?? 0
   const at = (offset: number): Params => ({ from: offset > 0 ? String(offset) : undefined })
   const shown = Math.min(rows, PAGE_ROWS)
   const hasMore = rows > PAGE_ROWS
+  const isPastEnd = from > 0 && query.data?.length === 0 && !query.isLoading
+  useLayoutEffect(() => {
+    const last = total === undefined ? 0 : PAGE_ROWS * Math.floor((total - 1) / PAGE_ROWS)
+    if (isPastEnd) go(linkWith(at(Math.min(last, from - PAGE_ROWS))), { replace: true })
+  }, [isPastEnd, from])
   return (
     <Pager
       shown={shown}

@@ -13,10 +13,13 @@ interface SplitProps<Row> {
   /** What stands above the list. */
   header: ComponentChildren
   query: Query<unknown>
+  progress?: string
   rows: Row[]
   /** The `selection()`, which is the first row where the address names none. */
   selected: Ref | undefined
   summary(row: Row): ComponentChildren
+  /** A control that stands beside a row's link. */
+  beside?(row: Row): ComponentChildren
   /** Shown if the query found no rows. */
   empty: ComponentChildren
   pager: ComponentChildren
@@ -28,7 +31,7 @@ interface SplitProps<Row> {
 
 /** A list beside the details of one of its rows. A narrow screen shows one or the other. */
 export function Split<Row extends Ref>(props: SplitProps<Row>): VNode {
-  const { name, header, query, rows, selected, empty, pager, tools, children } = props
+  const { name, header, query, progress, rows, selected, empty, pager, tools, children } = props
   const { params } = route.value
   const opened = params.id ? `${params.id} ${params.in}` : params.try
   const { index, details } = useFocusFollowing(opened)
@@ -42,7 +45,7 @@ export function Split<Row extends Ref>(props: SplitProps<Row>): VNode {
     <div class={opened ? 'split open' : 'split'}>
       <section class="index" ref={index} aria-label={name} tabIndex={-1}>
         {header}
-        <Loaded query={query}>
+        <Loaded query={query} progress={progress}>
           {() => (
             <>
               {rows.length === 0 && empty}
@@ -127,7 +130,7 @@ export function indexOf(rows: Ref[], ref: Ref | undefined): number {
 }
 
 /** A page of things, each a link that selects it. */
-function Rows<Row extends Ref>({ query, rows, selected, summary }: SplitProps<Row>): VNode {
+function Rows<Row extends Ref>({ query, rows, selected, summary, beside }: SplitProps<Row>): VNode {
   const list = useRef<HTMLUListElement>(null)
   const at = indexOf(rows, selected)
   const first = rows[0] && keyOf(rows[0])
@@ -142,6 +145,7 @@ function Rows<Row extends Ref>({ query, rows, selected, summary }: SplitProps<Ro
           <a href={linkWith(selecting(row))} aria-current={index === at}>
             {summary(row)}
           </a>
+          {beside?.(row)}
         </li>
       ))}
     </ul>

@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
 import type { Request } from '../api/index.js'
 import { useQuery } from '../api/use-query.js'
+import { route } from '../state/route.js'
 import { useSession } from '../state/session.js'
 import { Button } from './button.js'
 import { Form, Select } from './form.js'
@@ -22,7 +23,7 @@ export function TryForm<Result>({ title, purpose, request, show, children }: Try
   const [asked, setAsked] = useState<string>()
   const query = useQuery(asked === request.key ? request : undefined, { once: true })
   const sheet = useRef<HTMLDivElement>(null)
-  useEffect(() => sheet.current?.querySelector('input')?.focus(), [])
+  useEffect(() => sheet.current?.querySelector<HTMLElement>('input, textarea')?.focus(), [])
   function ask(): void {
     setAsked(request.key)
     query.retry()
@@ -46,10 +47,10 @@ export function TryForm<Result>({ title, purpose, request, show, children }: Try
   )
 }
 
-/** The one scope in which to try something, and a field to choose it where several are in view. */
+/** The one scope in which to try something, at first that of the row that was open, and a field to choose another. */
 export function useScopeField(): [scope: string, field: VNode | undefined] {
   const { me, scope, scopes } = useSession()
-  const [picked, setPicked] = useState<string>()
+  const [picked, setPicked] = useState(route.value.params.in)
   const value = scope ?? picked ?? (scopes.includes(me.scope) ? me.scope : (scopes[0] ?? me.scope))
   if (scope !== undefined || scopes.length < 2) return [value, undefined]
   const field = <Select label="In scope" value={value} options={scopes} nameOf={legible} onChange={setPicked} />

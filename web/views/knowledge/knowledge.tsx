@@ -36,7 +36,7 @@ function Items({ kinds }: { kinds: VNode }): VNode {
   const asked = { all: true, status, kind, search, ...range } as InputOf<'knowledge'>
   const query = useQuery(api('knowledge', asked, useSession().scope), { keep: true })
   const rows = query.data?.slice(0, PAGE_ROWS) ?? []
-  const selected = selection() ?? rows[0]
+  const selected = selection()
   const pick = (picked: string): void => go(linkWith({ status: picked, from: undefined }))
   const header = (
     <div class="filters">

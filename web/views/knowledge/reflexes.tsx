@@ -28,7 +28,7 @@ export function Reflexes({ kinds }: { kinds: VNode }): VNode {
   const header = (
     <div class="filters">
       <Search label="Search reflexes" />
-      <Button shortcut="t" onPress={() => go(linkWith({ ...selecting(undefined), try: 'request' }))}>
+      <Button shortcut="t" onPress={() => go(linkWith({ id: undefined, in: selected?.scope, try: 'request' }))}>
         Try a request
       </Button>
       {kinds}

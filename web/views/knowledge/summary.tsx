@@ -12,8 +12,8 @@ export function kindOf(item: Item): string {
   return item.kind === 'lesson' ? 'Lesson' : `Fact: ${item.stance ?? item.type}`
 }
 
-function titleOf(item: Item): string {
-  return item.kind === 'procedure' ? capital(item.name ?? item.steps.join(' → ')) : item.text
+export function titleOf(item: Item): string {
+  return (item.kind === 'procedure' ? capital(item.name ?? item.steps.join(' → ')) : item.text).slice(0, ROW_CHARS)
 }
 
 /** An item as a row. */
@@ -21,10 +21,10 @@ export function ItemSummary({ item }: { item: Item }): VNode {
   return (
     <>
       <span class="clamped">
-        <Prose>{titleOf(item).slice(0, ROW_CHARS)}</Prose>
+        <Prose>{titleOf(item)}</Prose>
       </span>
       <Meta scope={item.scope}>
-        {item.conflicts && <Badge tone="warn">Conflict</Badge>}
+        {item.conflicts && item.status === 'active' && <Badge tone="warn">Conflict</Badge>}
         {item.untrusted && <Badge tone="bad">Untrusted</Badge>}
         {kindOf(item)}
         <Time at={item.at} />

@@ -1,8 +1,9 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { nameOf, seriesOf, ticksTo } from './periods.js'
+import { nameOf, seriesOf as seriesOfCounts, ticksTo } from './periods.js'
 
-const day = (day: string, failures = 1) => ({ day, calls: failures, failures, repeats: 0, holds: 0 })
+const day = (day: string, failures = 1) => ({ day, failures })
+const seriesOf = (days, lastDays?: number) => seriesOfCounts(days, ['failures'], lastDays)
 const named = ({ unit, periods }: ReturnType<typeof seriesOf>) => periods.map((period) => nameOf(period, unit))
 
 describe("the chart's periods", () => {

@@ -1,15 +1,12 @@
-import type { Day } from '../../api/types.js'
-
 type Unit = 'day' | 'week' | 'month' | 'year'
 
 /** The counts of one bar. `start` is in UTC, as the server's days are. */
-export interface Period extends Omit<Day, 'day'> {
-  start: Date
-}
+export type Period<Count extends string = never> = Record<Count, number> & { start: Date }
+export type Day<Count extends string> = Record<Count, number> & { day: string }
 
-export interface Series {
+export interface Series<Count extends string> {
   unit: Unit
-  periods: Period[]
+  periods: Period<Count>[]
 }
 
 const DAY_MS = 86_400_000
@@ -23,20 +20,26 @@ const LONGEST: [Unit, number][] = [
 const MIN_DAYS = 14
 
 /** Days as periods with no gaps. They end on the last day that had anything, however long ago that was. */
-export function seriesOf(days: Day[], lastDays = Infinity): Series {
+export function seriesOf<Count extends string>(
+  days: Day<Count>[],
+  counts: readonly Count[],
+  lastDays = Infinity,
+): Series<Count> {
   const times = days.map(({ day }) => Date.parse(day))
   const end = times.at(-1)
   if (end === undefined) return { unit: 'day', periods: [] }
   const span = Math.min(lastDays, Math.max(MIN_DAYS, (end - (times[0] ?? end)) / DAY_MS + 1))
   const begin = end - (span - 1) * DAY_MS
   const unit = LONGEST.find(([, longest]) => span <= longest)?.[0] ?? 'year'
-  const periods = new Map<number, Period>()
+  const periods = new Map<number, Period<Count>>()
+  const zeros = Object.fromEntries(counts.map((name) => [name, 0])) as Record<Count, number>
   for (let start = startOf(begin, unit); start.getTime() <= end; start = following(start, unit))
-    periods.set(start.getTime(), { start, calls: 0, failures: 0, repeats: 0, holds: 0 })
+    periods.set(start.getTime(), { ...zeros, start })
   for (const day of days) {
     const time = Date.parse(day.day)
-    const period = time >= begin && periods.get(startOf(time, unit).getTime())
-    if (period) for (const name of ['calls', 'failures', 'repeats', 'holds'] as const) period[name] += day[name]
+    const period: Record<Count, number> | undefined =
+      time < begin ? undefined : periods.get(startOf(time, unit).getTime())
+    if (period) for (const name of counts) period[name] += day[name]
   }
   return { unit, periods: [...periods.values()] }
 }

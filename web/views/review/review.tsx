@@ -1,107 +1,179 @@
 import type { VNode } from 'preact'
-import { useLayoutEffect, useState } from 'preact/hooks'
+import { useState } from 'preact/hooks'
 import { api } from '../../api/index.js'
-import type { Item, Ref, Rule } from '../../api/types.js'
+import type { InputOf, Item, QueueEntry, Ref, Rule } from '../../api/types.js'
 import { useQuery } from '../../api/use-query.js'
-import { go, linkWith, selecting, selection } from '../../state/route.js'
+import { defaultSelection, go, linkWith, route, selecting, selection } from '../../state/route.js'
 import { useSession } from '../../state/session.js'
-import { number } from '../../ui/format.js'
-import { Empty } from '../../ui/layout.js'
+import { Button } from '../../ui/button.js'
+import { Choices } from '../../ui/filters.js'
+import { count, number } from '../../ui/format.js'
+import { Empty, Section } from '../../ui/layout.js'
 import { Failure } from '../../ui/loaded.js'
 import { OffsetPager, PAGE_ROWS, pageRange } from '../../ui/pager.js'
-import { indexOf, Split } from '../../ui/split.js'
+import { indexOf, keyOf, Split } from '../../ui/split.js'
+import { legible, Prose } from '../../ui/text.js'
 import { Details } from '../details.js'
-import { ItemSummary } from '../knowledge/summary.js'
+import { titleOf } from '../knowledge/summary.js'
 import { RiskSummary } from '../rules/summary.js'
-import { Advance, Undo } from './decisions.js'
+import { BACKTESTING } from '../written/summary.js'
+import { BatchButtons } from './batch.js'
+import { settles } from './decisions.js'
+import { Advance } from './review-buttons.js'
+import { CandidateSummary } from './summary.js'
+import { Undo } from './undo.js'
+
+type Candidate = Ref & QueueEntry
+/** What waits for a person: a candidate, or a rule whose fix removes a safeguard. */
+type Row = Candidate | Rule
 
 export function Review(): VNode {
   const { scope, status } = useSession()
-  const range = pageRange()
-  const query = useQuery(api('knowledge', { all: true, status: 'candidate', ...range }, scope), { keep: true })
-  const candidates = query.data ?? []
-  // Risky fixes come after the last candidate.
+  const { part, id } = route.value.params
+  // The address may hold any part. The server refuses one that does not exist.
+  const query = useQuery(api('page.queue', { part, ...pageRange() } as InputOf<'page.queue'>, scope), { keep: true })
+  const { entries = [], counts, total } = query.data ?? {}
+  const candidates = entries.map((entry): Candidate => ({ id: entry.item.id, scope: entry.item.scope, ...entry }))
+  // Risky fixes come after the last candidate of the main part.
   const isLastPage = query.data && candidates.length <= PAGE_ROWS
-  const report = useQuery(isLastPage ? api('report', { all: true, limit: PAGE_ROWS }, scope) : undefined)
-  const rows: Entry[] = [...ordered(candidates.slice(0, PAGE_ROWS)), ...(report.data?.awaitingApproval ?? [])]
-  const first = useFirst(rows, query.isLoading)
-  const selected = selection() ?? first.ref
+  const report = useQuery(isLastPage && !part ? api('report', { all: true, limit: PAGE_ROWS }, scope) : undefined)
+  const risky = report.data?.awaitingApproval ?? []
+  const shown = candidates.slice(0, PAGE_ROWS)
+  const selected = selection()
+  const current = shown[indexOf(shown, selected)]
+  const marks = useMarks(shown)
 
-  function advance(outcome: Item): void {
-    first.release()
-    go(linkWith(selecting(successor(rows, indexOf(rows, outcome), outcome))), { replace: true })
+  function moveOnFrom(outcomes: Item[], { opens }: { opens: boolean }): void {
+    marks.set(
+      shown.filter((row) => outcomes.some((outcome) => settles(outcome, row))),
+      false,
+    )
+    // The row after this page's last is about to move up into it, so it too may be the next.
+    const next = successor([...candidates, ...risky], selected, outcomes)
+    if (opens) go(linkWith(selecting(next)), { replace: true })
+    else defaultSelection.value = next && { id: next.id, scope: next.scope }
   }
 
+  const isAllMarked = marks.entries.length === shown.length
+  const waiting = status.data?.pendingReviews
+  const main = counts && waiting !== undefined ? Math.max(counts.main, waiting - counts.minor) : undefined
+  const parts = [
+    { name: 'By evidence', amount: main },
+    { name: 'Minor', value: 'minor', amount: counts?.minor },
+  ]
   const header = (
     <>
       <div class="filters">
-        <h2>Awaiting review {status.data && <span class="amount">{number(status.data.pendingReviews)}</span>}</h2>
+        <h2>
+          Awaiting review {counts && main !== undefined && <span class="amount">{number(main + counts.minor)}</span>}
+        </h2>
         <Undo />
+        <Choices label="Part of the queue" param="part" choices={parts} also={selecting(undefined)} />
+        {part && <p class="hint">These hold nothing and were said once, or say what is in force already.</p>}
+        {/* A narrow screen that shows the list stays on it. */}
+        <BatchButtons marked={marks.entries} onDecided={(outcomes) => moveOnFrom(outcomes, { opens: Boolean(id) })}>
+          <Button tone="ghost" onPress={() => marks.set(shown, !isAllMarked)}>
+            {isAllMarked ? 'Mark none' : `Mark all ${shown.length}`}
+          </Button>
+        </BatchButtons>
       </div>
       <Failure of={report} />
     </>
   )
+  const marker = (row: Row): VNode | false =>
+    isCandidate(row) && (
+      <label class="marker">
+        <input
+          type="checkbox"
+          aria-label={`Mark: ${legible(titleOf(row.item))}`}
+          aria-keyshortcuts={row === current ? 'x' : undefined}
+          checked={marks.has(row)}
+          onChange={() => marks.set([row], !marks.has(row))}
+        />
+      </label>
+    )
   return (
-    <Advance.Provider value={advance}>
-      <Split
+    <Advance.Provider value={(outcome) => moveOnFrom([outcome], { opens: true })}>
+      <Split<Row>
         name="Queue"
         header={header}
         query={query}
-        rows={rows}
+        progress={BACKTESTING}
+        rows={[...shown, ...risky]}
         selected={selected}
-        summary={(entry) => (isItem(entry) ? <ItemSummary item={entry} /> : <RiskSummary rule={entry} />)}
-        empty={!report.isLoading && <NothingWaits isPastEnd={range.offset > 0} />}
-        pager={(range.offset > 0 || !isLastPage) && <OffsetPager query={query} />}
+        summary={(row) => (isCandidate(row) ? <CandidateSummary entry={row} /> : <RiskSummary rule={row} />)}
+        beside={marker}
+        empty={!report.isLoading && <NothingWaits minor={part ? 0 : (counts?.minor ?? 0)} />}
+        pager={
+          (total ?? 0) > PAGE_ROWS || pageRange().offset > 0 ? (
+            <OffsetPager query={{ ...query, data: entries }} total={total} />
+          ) : null
+        }
         tools={<Undo />}
       >
         {selected && <Details of={selected} />}
+        {current && <Wordings of={current} />}
       </Split>
     </Advance.Provider>
   )
 }
 
-/** The first entry, which stays selected as new ones arrive, so that a key meant for it does not act on another. */
-function useFirst(rows: Entry[], isLoading: boolean): { ref: Ref | undefined; release(): void } {
-  const [held, setHeld] = useState<Ref>()
-  const isListed = indexOf(rows, held) >= 0
-  useLayoutEffect(() => {
-    if (!isListed && !isLoading) setHeld(rows[0])
-  })
-  return { ref: isListed ? held : undefined, release: () => setHeld(undefined) }
+interface Marks {
+  /** Those of this page that are marked. */
+  entries: Candidate[]
+  has(ref: Ref): boolean
+  set(refs: Ref[], isMarked: boolean): void
 }
 
-function NothingWaits({ isPastEnd }: { isPastEnd: boolean }): VNode {
-  if (isPastEnd) return <Empty title="That was the last page" />
+function useMarks(shown: Candidate[]): Marks {
+  const [keys, setKeys] = useState<string[]>([])
+  const has = (ref: Ref): boolean => keys.includes(keyOf(ref))
+  function set(refs: Ref[], isMarked: boolean): void {
+    const changed = refs.map(keyOf)
+    setKeys((before) => [...before.filter((key) => !changed.includes(key)), ...(isMarked ? changed : [])])
+  }
+  return { entries: shown.filter(has), has, set }
+}
+
+function Wordings({ of: { wordings, scope } }: { of: Candidate }): VNode | null {
+  if (wordings.length === 0) return null
   return (
-    <Empty title="Nothing is waiting">
+    <Section title="Other candidates that say the same">
+      <ul class="ruled">
+        {wordings.map(({ id, text }) => (
+          <li key={id}>
+            <a href={linkWith(selecting({ id, scope }))}>
+              <Prose>{text}</Prose>
+            </a>
+          </li>
+        ))}
+      </ul>
+      <p class="hint">If this one is promoted, they move to Minor. If it is rejected, the next takes its place.</p>
+    </Section>
+  )
+}
+
+function NothingWaits({ minor }: { minor: number }): VNode {
+  return (
+    <Empty title={minor > 0 ? 'Nothing that holds a call is waiting' : 'Nothing is waiting'}>
       <p>
-        Lessons, procedures and facts that are found in conversations wait here. None has any effect until promoted.
+        {minor > 0 ? (
+          <a href={linkWith({ ...selecting(undefined), part: 'minor' })}>See {count(minor, 'minor candidate')}</a>
+        ) : (
+          'What is found in instruction files and conversations waits here. None of it holds in a new session until promoted.'
+        )}
       </p>
     </Empty>
   )
 }
 
-/** What waits for a person: a candidate, or a rule whose fix removes a safeguard. */
-type Entry = Item | Rule
-
-function isItem(entry: Entry): entry is Item {
-  return 'kind' in entry
+function isCandidate(row: Row): row is Candidate {
+  return 'item' in row
 }
 
-/** Whether promoting `outer` settles `inner` too. */
-function includes(outer: Entry, inner: Entry): boolean {
-  if (!isItem(outer) || outer.kind !== 'procedure') return false
-  return outer.scope === inner.scope && outer.lessons.some(({ id }) => id === inner.id)
-}
-
-/** Puts a procedure's lessons after it. */
-function ordered(items: Item[]): Item[] {
-  const outermost = items.filter((item) => !items.some((outer) => includes(outer, item)))
-  return [...new Set(outermost.flatMap((outer) => [outer, ...items.filter((item) => includes(outer, item))]))]
-}
-
-/** The entry to show once the one at `at` has become `outcome`: the next that still waits, else the one before. */
-function successor(entries: Entry[], at: number, outcome: Item): Entry | undefined {
-  const waits = (entry: Entry): boolean => !(outcome.status === 'active' && includes(outcome, entry))
-  return entries.slice(at + 1).find(waits) ?? entries.slice(0, Math.max(0, at)).findLast(waits)
+/** The row to show once some items have been decided: the same or the next that still waits, else the one before. */
+function successor(rows: Row[], selected: Ref | undefined, outcomes: Item[]): Row | undefined {
+  const waits = (row: Row): boolean => !outcomes.some((outcome) => settles(outcome, row))
+  const at = Math.max(0, indexOf(rows, selected))
+  return rows.slice(at).find(waits) ?? rows.slice(0, at).findLast(waits)
 }

@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import { api } from '../../api/index.js'
 import type { InputOf, RulePage } from '../../api/types.js'
 import { useQuery } from '../../api/use-query.js'
-import { go, linkWith, type Params, route, selecting, selection, wholeNumber } from '../../state/route.js'
+import { go, linkWith, type Params, route, selection, wholeNumber } from '../../state/route.js'
 import { useSession } from '../../state/session.js'
 import { Button } from '../../ui/button.js'
 import { Choices, Search } from '../../ui/filters.js'
@@ -22,12 +22,19 @@ export function Rules(): VNode {
   const { status, search, after } = params
   const session = useSession()
   // The address may hold any status. The server refuses one that does not exist.
-  const asked = { all: true, status, search, after, limit: PAGE_ROWS } as InputOf<'rulePage'>
+  const asked = {
+    all: true,
+    ...(status === 'muted' ? { muted: true } : { status }),
+    search,
+    after,
+    limit: PAGE_ROWS,
+  } as InputOf<'rulePage'>
   const query = useQuery(api('rulePage', asked, session.scope), { keep: true })
   const rows = query.data?.rules ?? []
   const selected = selection()
-  const amounts = search ? undefined : session.status.data?.rules
-  const statuses = (['active', 'watching', 'retired'] as const).map((value) => ({
+  const counts = search ? undefined : session.status.data
+  const amounts = counts && { ...counts.rules, muted: counts.mutedRules }
+  const statuses = (['active', 'watching', 'retired', 'muted'] as const).map((value) => ({
     name: capital(value),
     value,
     amount: amounts?.[value],
@@ -35,7 +42,7 @@ export function Rules(): VNode {
   const header = (
     <div class="filters">
       <Search label="Search rules" />
-      <Button shortcut="t" onPress={() => go(linkWith({ ...selecting(undefined), try: 'call' }))}>
+      <Button shortcut="t" onPress={() => go(linkWith({ id: undefined, in: selected?.scope, try: 'call' }))}>
         Try a call
       </Button>
       <Choices label="Status" param="status" choices={[{ name: 'All' }, ...statuses]} />

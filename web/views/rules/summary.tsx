@@ -1,8 +1,8 @@
 import type { VNode } from 'preact'
 import { describeFix } from '../../../src/learners/failures/review/describe-fix.js'
 import type { Fix, Rule } from '../../api/types.js'
-import { capital, count, number } from '../../ui/format.js'
-import { Badge, Meta, type Tone } from '../../ui/layout.js'
+import { capital, count } from '../../ui/format.js'
+import { Badge, Counted, Meta, type Tone } from '../../ui/layout.js'
 import { Prose, Time } from '../../ui/text.js'
 
 export const STATUSES: Record<Rule['status'], { tone: Tone; effect: string }> = {
@@ -33,12 +33,11 @@ export function costOf({ failures, lostCalls }: Rule): number {
 /** A rule as a row. It leads with what its list is sorted by: its failures or, with `hasCost`, its cost. */
 export function RuleSummary({ rule, hasCost }: { rule: Rule; hasCost?: boolean }): VNode {
   return (
-    <span class={hasCost ? 'counted costed' : 'counted'}>
-      <span class="times">
-        {number(hasCost ? costOf(rule) : rule.failures)}
-        <span aria-hidden="true">{hasCost ? ' calls' : '×'}</span>
-        <span class="unseen"> {hasCost ? 'calls lost' : rule.failures === 1 ? 'failure' : 'failures'}: </span>
-      </span>
+    <Counted
+      amount={hasCost ? costOf(rule) : rule.failures}
+      meaning={hasCost ? 'calls lost' : rule.failures === 1 ? 'failure' : 'failures'}
+      unit={hasCost ? 'calls' : undefined}
+    >
       <span class="clamped">
         <Prose>{capital(rule.claim)}</Prose>
       </span>
@@ -54,7 +53,7 @@ export function RuleSummary({ rule, hasCost }: { rule: Rule; hasCost?: boolean }
         {count(rule.sessions, 'session')}
         <Time at={rule.lastAt} />
       </Meta>
-    </span>
+    </Counted>
   )
 }
 

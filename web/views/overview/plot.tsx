@@ -1,16 +1,33 @@
+// Counts by day as a bar chart, with a legend and the same numbers as a table.
+
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
-import type { Day } from '../../api/types.js'
-import type { Query } from '../../api/use-query.js'
 import { route, wholeNumber } from '../../state/route.js'
 import { Choices } from '../../ui/filters.js'
-import { capital, count, number } from '../../ui/format.js'
-import { Card } from '../../ui/layout.js'
-import { Loaded } from '../../ui/loaded.js'
-import { nameOf, type Period, type Series, seriesOf, ticksTo } from './periods.js'
+import { capital, number } from '../../ui/format.js'
+import type { Tone } from '../../ui/layout.js'
+import { type Day, nameOf, type Period, type Series, seriesOf, ticksTo } from './periods.js'
+
+interface Bar<Count> {
+  name: Count
+  tone: Tone
+  /** An amount of it in words. */
+  say(amount: number): string
+}
+
+interface PlotProps<Count extends string> {
+  days: Day<Count>[]
+  /** Those of the table. */
+  columns: readonly Count[]
+  bars: Bar<Count>[]
+}
+
+interface ChartProps<Count extends string> extends Series<Count>, Pick<PlotProps<Count>, 'bars'> {
+  summary: string
+  onPoint(period: Period<Count> | undefined): void
+}
 
 const SPANS = [{ name: '30 days', value: '30' }, { name: '90 days', value: '90' }, { name: 'All' }]
-const COLUMNS = ['calls', 'failures', 'repeats', 'holds'] as const
 const HEIGHT = 190
 const MARGIN = { top: 8, bottom: 24, left: 44 }
 const FLOOR = HEIGHT - MARGIN.bottom
@@ -19,47 +36,54 @@ const MAX_BAR_WIDTH = 26
 /** One failure among thousands must still show. */
 const MIN_BAR_HEIGHT = 1.5
 
-export function Activity({ query }: { query: Query<Day[]> }): VNode {
-  const lastDays = wholeNumber(route.value.params.days) || Infinity
-  return (
-    <Card title="Failures and repeats" aside={<Choices label="Time span" param="days" choices={SPANS} />}>
-      <Loaded query={query}>{(days) => <Plot {...seriesOf(days, lastDays)} />}</Loaded>
-    </Card>
-  )
+/** Chooses the span of every plot on the page. */
+export function SpanChoices({ of }: { of: string }): VNode {
+  return <Choices label={`Time span of ${of}`} param="days" choices={SPANS} />
 }
 
-function Plot({ unit, periods }: Series): VNode {
-  const [pointed, setPointed] = useState<Period>()
+export function Plot<Count extends string>({ days, columns, bars }: PlotProps<Count>): VNode {
+  const { unit, periods } = seriesOf(days, columns, wholeNumber(route.value.params.days) || Infinity)
+  const [pointed, setPointed] = useState<Period<Count>>()
   const [first, last] = [periods[0], periods.at(-1)]
   if (!first || !last) return <p class="quiet">No call has been recorded.</p>
-  const sum = (name: 'failures' | 'repeats', among: Period[]): number =>
-    among.reduce((total, period) => total + period[name], 0)
+  const total = ({ name, say }: Bar<Count>, among: Period<Count>[]): string =>
+    say(among.reduce((sum, period) => sum + period[name], 0))
   const span = `${nameOf(first, unit)} to ${nameOf(last, unit).replace('Week of ', '')}`.replace('Week', 'Weeks')
-  const summary = `${span}: ${count(sum('failures', periods), 'failure')}, with ${count(sum('repeats', periods), 'repeat')} among them.`
-  const read = pointed ? [pointed] : periods
+  const summary = `${span}: ${bars.map((bar) => total(bar, periods)).join(', of which ')}.`
   return (
     <>
       <p class="legend">
-        <span class="swatch failures">{count(sum('failures', read), 'failure')}</span>
-        <span class="swatch repeats">{count(sum('repeats', read), 'repeat')}</span>
+        {bars.map((bar) => (
+          <span key={bar.name} class={`swatch ${bar.tone}`}>
+            {total(bar, pointed ? [pointed] : periods)}
+          </span>
+        ))}
         <span class="span">{pointed ? nameOf(pointed, unit) : span}</span>
       </p>
-      <Chart unit={unit} periods={periods} summary={summary} onPoint={setPointed} />
+      <Chart unit={unit} periods={periods} bars={bars} summary={summary} onPoint={setPointed} />
       <details>
         <summary>The same, as a table</summary>
-        <Table unit={unit} periods={periods.filter(({ calls, holds }) => calls + holds > 0)} />
+        <Table
+          unit={unit}
+          periods={periods.filter((period) => columns.some((name) => period[name] > 0))}
+          columns={columns}
+        />
       </details>
     </>
   )
 }
 
-function Table({ unit, periods }: Series): VNode {
+function Table<Count extends string>({
+  unit,
+  periods,
+  columns,
+}: Series<Count> & Pick<PlotProps<Count>, 'columns'>): VNode {
   return (
     <table class="numbers">
       <thead>
         <tr>
           <th scope="col">{capital(unit)}, in UTC</th>
-          {COLUMNS.map((name) => (
+          {columns.map((name) => (
             <th key={name} scope="col">
               {capital(name)}
             </th>
@@ -70,7 +94,7 @@ function Table({ unit, periods }: Series): VNode {
         {periods.toReversed().map((period) => (
           <tr key={period.start.getTime()}>
             <th scope="row">{nameOf(period, unit)}</th>
-            {COLUMNS.map((name) => (
+            {columns.map((name) => (
               <td key={name}>{number(period[name])}</td>
             ))}
           </tr>
@@ -80,22 +104,24 @@ function Table({ unit, periods }: Series): VNode {
   )
 }
 
-interface ChartProps extends Series {
-  summary: string
-  onPoint(period: Period | undefined): void
-}
-
-/** Failures as bars, with the repeats among them. It is drawn at its real width, so that its type is never scaled. */
-function Chart({ unit, periods, summary, onPoint }: ChartProps): VNode {
+/** Each bar is drawn over the one before. It is drawn at its real width, so that its type is never scaled. */
+function Chart<Count extends string>({ unit, periods, bars, summary, onPoint }: ChartProps<Count>): VNode {
   const [frame, width] = useWidth()
-  const ticks = ticksTo(Math.max(...periods.map(({ failures }) => failures)))
+  const ticks = ticksTo(Math.max(...periods.flatMap((period) => bars.map(({ name }) => period[name]))))
   const heightOf = (amount: number): number =>
     amount && Math.max(MIN_BAR_HEIGHT, ((FLOOR - MARGIN.top) * amount) / (ticks.at(-1) ?? 1))
   const slot = Math.max(0, width - MARGIN.left) / periods.length
   const barWidth = Math.min(MAX_BAR_WIDTH, slot * 0.72)
   const labelEvery = Math.ceil(LABEL_WIDTH / slot)
   const bar = (look: string, amount: number): VNode => (
-    <rect class={look} x={-barWidth / 2} width={barWidth} y={FLOOR - heightOf(amount)} height={heightOf(amount)} />
+    <rect
+      key={look}
+      class={look}
+      x={-barWidth / 2}
+      width={barWidth}
+      y={FLOOR - heightOf(amount)}
+      height={heightOf(amount)}
+    />
   )
   return (
     <div class="chart" ref={frame}>
@@ -116,8 +142,7 @@ function Chart({ unit, periods, summary, onPoint }: ChartProps): VNode {
             onPointerEnter={() => onPoint(period)}
           >
             <rect class="slot" x={-slot / 2} width={slot} y={MARGIN.top} height={FLOOR - MARGIN.top} />
-            {bar('failures', period.failures)}
-            {bar('repeats', period.repeats)}
+            {bars.map(({ name, tone }) => bar(tone, period[name]))}
             {(periods.length - 1 - at) % labelEvery === 0 && (
               <text y={HEIGHT - 6} text-anchor="middle">
                 {nameOf(period, unit, { isShort: true })}

@@ -1,28 +1,24 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import type { Background, Item, PassageTurn } from '../../api/types.js'
-import { Meta, Section } from '../../ui/layout.js'
+import type { Background, PassageTurn } from '../../api/types.js'
+import { Meta } from '../../ui/layout.js'
 import { legible, Text, Time } from '../../ui/text.js'
 
 /** Enough on each side of a quote to tell what it is about. */
 const CONTEXT_CHARS = 240
 
-/** The conversations that an item came from, with its quotes highlighted. */
-export function Transcript({ passages }: Pick<Background, 'passages'>): VNode {
+/** A part of a conversation, with an item's quotes highlighted. */
+export function Transcript({ passage: { session, file, turns } }: { passage: Background['passages'][number] }): VNode {
   return (
     <>
-      {passages.map(({ session, file, turns }, at) => (
-        <Section key={at} title={at === 0 ? 'Where it was said' : 'And again'}>
-          <ol class="turns">
-            {turns.map((turn, index) => (
-              <Turn key={index} turn={turn} />
-            ))}
-          </ol>
-          <Meta>
-            <Text>{file ?? `Session ${session}`}</Text>
-          </Meta>
-        </Section>
-      ))}
+      <ol class="turns">
+        {turns.map((turn, index) => (
+          <Turn key={index} turn={turn} />
+        ))}
+      </ol>
+      <Meta>
+        <Text>{file ?? `Session ${session}`}</Text>
+      </Meta>
     </>
   )
 }
@@ -48,27 +44,6 @@ function Turn({ turn }: { turn: PassageTurn }): VNode {
         </button>
       )}
     </li>
-  )
-}
-
-/** The bare quotes, for an item that came from no conversation. */
-export function Quotes({ evidence }: Pick<Item, 'evidence'>): VNode {
-  return (
-    <Section title="In these words">
-      <ol class="turns">
-        {evidence.map(({ quote, at, file, line }, index) => (
-          <li key={index} class="quoted">
-            <Meta>
-              {file && <Text>{line ? `${file}:${line}` : file}</Text>}
-              {at && <Time at={at} isExact />}
-            </Meta>
-            <p class="verbatim" dir="auto">
-              <mark>{legible(quote)}</mark>
-            </p>
-          </li>
-        ))}
-      </ol>
-    </Section>
   )
 }
 

@@ -1,0 +1,70 @@
+import type { VNode } from 'preact'
+import { expandBinding } from '../../../src/calls/bindings/expand.js'
+import { RULES_FILE } from '../../../src/learners/enforcement/file/format.js'
+import type { RuleTrial } from '../../api/types.js'
+import { linkTo, selecting } from '../../state/route.js'
+import { number } from '../../ui/format.js'
+import { Figure, Figures, Section } from '../../ui/layout.js'
+import { Prose } from '../../ui/text.js'
+import { Sentences } from '../editor/editor.js'
+import { EFFECTS, REASONS } from './summary.js'
+
+/** What a rule does to calls: now, or with `isDraft` once the edit is saved. */
+export function Effect({ rule, isDraft }: { rule: RuleTrial; isDraft: boolean }): VNode {
+  const { bindings, effect, why, strict, origin, version, failing, scope } = rule
+  if (bindings.length === 0) {
+    return (
+      <Section title={isDraft ? 'Would hold nothing' : 'Holds nothing'} tone="plain">
+        <p>{REASONS.unbound.long}</p>
+      </Section>
+    )
+  }
+  const reminds = bindings.every((binding) => expandBinding(binding).remind)
+  const isInForce = !isDraft && effect !== 'nothing'
+  const title = isInForce ? (reminds ? 'Only reminds' : 'Enforced') : reminds ? 'Would only remind' : 'Would hold'
+  return (
+    <>
+      <Section title={title} tone={isInForce ? EFFECTS[effect].tone : 'plain'}>
+        <Sentences bindings={bindings} />
+        {strict && !isDraft && <p>It is strict: repeating the call does not let it through.</p>}
+        {why && why !== 'unbound' && <p class="hint">{REASONS[why].long}</p>}
+        {origin === 'file' && !why && (
+          <p class="hint">
+            It is kept in {RULES_FILE}, which decides what is held.{' '}
+            {version
+              ? 'To end it, delete its entry there.'
+              : 'This server cannot see that file, which may differ by now.'}
+          </p>
+        )}
+      </Section>
+      {failing && (
+        <Section title="What it asks for keeps failing" tone="bad">
+          <a href={linkTo('rules', selecting({ id: failing.id, scope }))}>
+            <Prose>{failing.claim}</Prose>
+          </a>
+        </Section>
+      )}
+    </>
+  )
+}
+
+/** What has come of a rule since it took effect. */
+export function HoldRecord({ rule: { id, record } }: { rule: RuleTrial }): VNode | null {
+  if (!record) return null
+  const { held, obeyed, diverted, overridden, reminded, lastAt } = record
+  return (
+    <Section title="Since it took effect">
+      {lastAt ? (
+        <Figures>
+          <Figure name="Held" value={number(held)} note={`and shown as a reminder: ${number(reminded)}`} />
+          <Figure name="Obeyed" value={number(obeyed)} />
+          <Figure name="Went another way" value={number(diverted)} />
+          <Figure name="Overridden" value={number(overridden)} />
+        </Figures>
+      ) : (
+        <p class="quiet">It has not come up yet.</p>
+      )}
+      {held > 0 && <a href={linkTo('overview', { rule: id })}>See its holds</a>}
+    </Section>
+  )
+}
