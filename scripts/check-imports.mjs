@@ -7,7 +7,8 @@ import ts from 'typescript'
 const LAYERS = {
   '.': [
     ['index', 'cli'],
-    ['server', 'evaluation'],
+    ['server'],
+    ['evaluation'],
     ['integrations'],
     ['sql'],
     ['memory'],
@@ -16,7 +17,14 @@ const LAYERS = {
     ['store', 'calls'],
     ['events'],
   ],
-  integrations: [['hosts'], ['skill'], ['mcp'], ['frameworks', 'instructions', 'transcripts'], ['fields']],
+  integrations: [
+    ['rules-file'],
+    ['hosts'],
+    ['skill'],
+    ['mcp'],
+    ['frameworks', 'instructions', 'transcripts'],
+    ['fields'],
+  ],
   learners: [['enforcement', 'failures', 'knowledge', 'reflexes']],
 }
 /** Packages that only these layers may use, so that storage SQL stays in one place. */

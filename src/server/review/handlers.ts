@@ -1,6 +1,6 @@
 import { StoredBacktests } from '../../evaluation/backtest/stored.js'
 import { NotFoundError } from '../../events/errors.js'
-import { editEntry } from '../../integrations/instructions/rules-file.js'
+import { editEntry } from '../../integrations/rules-file.js'
 import type { LocalMemory } from '../../memory/memory.js'
 import type { OperationName, OperationTypes } from '../../memory/operations/index.js'
 import { loadFindings } from './findings.js'
