@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
+import type { Memory } from '../../memory/memory.js'
 import { defaultStore } from '../../store/default-location.js'
-import { globalsOf, print } from '../context.js'
+import { globalsOf, print, withMemory } from '../context.js'
 import { portNumber } from '../options.js'
 import { sections } from '../output/layout.js'
 import { bold, dim } from '../output/style.js'
@@ -35,13 +36,19 @@ async function runUi({ port, open }: UiFlags, command: Command): Promise<void> {
     return
   }
 
+  const shown = scope ?? (await withMemory(command, scopeInUse))
   const { serve } = await import('../../server/index.js')
   const server = await serve({ store, scope, port, probes: true })
   const stopped = untilStopped(server)
-  const link = linkTo(server.url, { scope, token: server.token })
+  const link = linkTo(server.url, { scope: shown, token: server.token })
   await print(command, { url: server.url, link }, () => announcement(link, opens))
   if (opens) await launchPrivately(link)
   await stopped
+}
+
+/** The page opens on the project that the command is run in, as other commands do, unless nothing is known of it. */
+async function scopeInUse({ scope, scopes }: Memory): Promise<string | undefined> {
+  return (await scopes.list()).find(({ name }) => name === scope)?.name
 }
 
 /** A browser sends no fragment to any server, and the page removes the token from the address as it loads. */
