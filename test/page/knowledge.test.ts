@@ -6,6 +6,7 @@ import {
   describePage,
   details,
   FAILED_REQUEST,
+  itOnce,
   link,
   poll,
   rows,
@@ -84,6 +85,10 @@ describePage('the Knowledge view', () => {
     const lesson = await memory.remember({ text: 'Never deploy on Fridays, because nobody is on call.' })
     const page = await visit(`knowledge?scope=reworded&id=${procedure.id}`)
     await says(page.locator('.steps > li').nth(1), 'Critical')
+    await says(details(page), 'Holds nothing')
+    await memory.review(procedure.lessons[0].id, 'edit', { bindings: [{ type: 'forbid', command: 'make skip' }] })
+    await page.reload()
+    await says(details(page), 'Only its warnings have bindings')
     await button(page, 'Edit').click()
     const steps = page.getByLabel('Its name and a colon')
     await steps.fill((await steps.inputValue()).replace('Run the migrations', 'Apply every schema change'))
@@ -122,5 +127,18 @@ describePage('the Knowledge view', () => {
     await says(title(page), 'yen')
     await page.keyboard.press('u')
     await says(title(page), 'pounds')
+  })
+
+  itOnce('gives no key to an old decision, and reopens no editor that was left unchanged', async () => {
+    const memory = store.with({ scope: 'passing' })
+    for (const text of ['Invoices are in euros.', 'Staging is in Oslo.']) await memory.remember({ text })
+    const page = await visit('knowledge?scope=passing')
+    const first = await title(page).innerText()
+    await button(page, 'Edit').click()
+    await rows(page).nth(1).click()
+    await button(page, 'Undo the promotion').waitFor()
+    await page.keyboard.type('uk')
+    await says(title(page), first)
+    expect(await memory.knowledge({ status: 'active' })).toHaveLength(2)
   })
 })

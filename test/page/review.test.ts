@@ -3,6 +3,7 @@ import { agent } from '../support/agent.js'
 import { expectAccessible } from '../support/browser.js'
 import {
   button,
+  delay,
   describePage,
   details,
   FAILED_REQUEST,
@@ -34,9 +35,9 @@ describePage('the Review view', () => {
     await expectAccessible(page)
 
     await page.keyboard.press('r')
+    await says(page.locator('.notice'), 'Rejected.')
     await says(details(page), 'Would supersede\nWe deploy on Tuesdays.')
     await says(page.locator('h2:focus'), 'Thursdays')
-    await says(page.locator('.notice'), 'Rejected.')
     await page.keyboard.press('p')
     await says(title(page), 'touch')
     const states = () => Promise.all(['push', 'Thursdays', 'Tuesdays'].map((words) => statusOf(memory, words)))
@@ -96,7 +97,7 @@ describePage('the Review view', () => {
     await memory.review(id, 'reject')
     const page = await visit(`knowledge?scope=lost&id=${id}`, {}, FAILED_REQUEST)
     await page.route('**/review?*', (route) => route.fetch().then(() => route.abort()), { times: 1 })
-    await button(page, 'Undo').click()
+    await button(page, 'Undo the rejection').click()
     await says(page.getByRole('alert'), 'could not be reached')
     await button(page, 'Try again').click()
     await says(page.locator('.notice'), 'Undone.')
@@ -146,6 +147,33 @@ describePage('the Review view', () => {
     await says(page.getByRole('alert'), 'Promoted 1 of 3')
     await says(page.getByRole('alert'), 'bo rejected it')
     expect((await memory.knowledge()).map(({ status }) => status).sort()).toEqual(['active', 'candidate', 'rejected'])
+    await page.keyboard.press('u')
+    await title(page).waitFor()
+    await link(page, 'Queue').click()
+    await link(page, 'Minor').click()
+    await says(page.getByRole('main'), 'No minor candidate is waiting')
+    expect(await page.getByRole('alert').count()).toBe(0)
+  })
+
+  itOnce('leaves a reviewer who has gone on where they are, and undoes in the scope of the decision', async () => {
+    const memory = store.with({ scope: 'slow' })
+    for (const program of ['ant', 'bee', 'cow']) await memory.propose({ text: `Never run \`${program} reset\`.` })
+    await store.with({ scope: 'elsewhere' }).propose({ text: FORCE })
+    const page = await visit('review?scope=slow')
+    const release = await delay(page, /\/review\?/)
+    await button(page, 'Promote').click()
+    const promoted = await title(page).innerText()
+    await page.getByLabel('Scope').selectOption('elsewhere')
+    await link(page, /git push/).click()
+    await says(title(page), 'git push')
+    release()
+    await poll(() => button(page, 'Undo').first().getAttribute('aria-disabled')).toBe('false')
+    expect(page.url()).not.toContain('slow')
+
+    await page.keyboard.press('u')
+    await says(title(page), promoted)
+    expect(await page.getByLabel('Scope').inputValue()).toBe('slow')
+    expect(await memory.knowledge({ status: 'active' })).toEqual([])
   })
 
   itOnce('goes back to the first page once the last is finished, and acts on keys however fast', async () => {

@@ -17,6 +17,7 @@ import {
   title,
   ui,
   visit,
+  visitWith,
 } from '../support/page.js'
 
 /** Active rules about `tool0`, `tool1` and so on, which are listed in that order. */
@@ -34,14 +35,16 @@ async function withRules(scope: string, amount: number) {
 describePage('the Rules view', () => {
   it('explains a rule, tries a call, mutes, approves and forgets', async () => {
     const memory = await stocked('rules')
-    const page = await visit('rules?scope=rules')
+    // With an issued token, the server does not look whether this machine has python.
+    const { token } = await store.tokens.issue({ source: 'ada', role: 'owner' })
+    const page = await visitWith({ url: ui.url, token }, 'rules?scope=rules')
     await says(details(page), 'Active, because it has a fix and a good record.')
     expect(await page.locator('.pair .code').allInnerTexts()).toEqual(['python b.py', NO_PYTHON, 'python3 a.py'])
     await says(page.locator('.timeline'), 'As the rule predicted')
     await expectAccessible(page)
 
     await page.keyboard.press('t')
-    await page.getByLabel('Command, query').fill('python new.py')
+    await page.locator('textarea:focus').fill('python new.py')
     await page.keyboard.press('Enter')
     await says(details(page), 'Hardwon held this call')
     await expectAccessible(page)
@@ -76,6 +79,7 @@ describePage('the Rules view', () => {
     const page = await visit('rules?search=zanzibar')
     await poll(() => rows(page).count()).toBe(2)
     await button(page, 'Forget…').click()
+    await says(page.getByRole('dialog'), 'Any copy in another scope is erased too.')
     await button(page, 'Forget for good').click()
     await poll(() => store.rules({ all: true, search: 'zanzibar' })).toEqual([])
   })
@@ -191,13 +195,25 @@ describePage('the Rules view', () => {
     await button(page, 'Close').click()
     await settled('tool1')
     expect(await muted()).toEqual(['tool1', 'tool2', 'tool3'])
+
+    // The answer is lost, and the page learns the outcome before the act is tried again.
+    await page.unrouteAll()
+    await page.route(/\/unmute/, (route) => route.fetch().then(() => route.abort()), { times: 1 })
+    await page.keyboard.press('m')
+    await page.getByRole('alert').waitFor()
+    await page.evaluate('dispatchEvent(new Event("focus"))')
+    await button(page, 'Mute').waitFor()
+    await button(page, 'Try again').click()
+    await page.getByRole('alert').waitFor({ state: 'detached' })
+    await settled('tool1')
+    expect(await muted()).toEqual(['tool2', 'tool3'])
   })
 
   itOnce('offers no way to cancel a forget that is under way, and tells how it ended', async () => {
     const { memory } = await withRules('slow', 2)
     const page = await visit('overview?scope=slow', {}, FAILED_REQUEST)
     async function forget() {
-      await link(page, /^Rules$/).click()
+      await link(page, /^Learned$/).click()
       const release = await delay(page, /\/forget/)
       await button(page, 'Forget…').click()
       await button(page, 'Forget for good').click()

@@ -107,6 +107,8 @@ describePage('the review page', () => {
     await link(page, 'Learned').click()
     await says(title(page), 'python')
     expect(await button(page, 'Mute').count()).toBe(0)
+    await link(page, 'Overview').click()
+    await says(page.getByRole('region', { name: 'Your holds' }), 'None so far')
   })
 
   itOnce(
@@ -133,7 +135,7 @@ describePage('the review page', () => {
         expect(await page.getByRole('main').innerText()).not.toContain('\u202e')
         expect(await spillsSideways(page)).toBe(false)
       }
-      await expectInert()
+      await expectInert('<img src=x onerror=alert(1)>')
       for (const place of ['review?', 'rules?', 'knowledge?', 'knowledge?kind=reflex&']) {
         await page.goto(`${ui.url}/#/${place}${scope}`)
         await rows(page).first().click()
@@ -150,14 +152,18 @@ describePage('the review page', () => {
     const memory = await stocked('phone')
     const page = await visit('review?scope=phone', PHONE)
     await page.locator('mark').waitFor({ state: 'attached' })
-    await page.keyboard.press('p')
+    await page.keyboard.type('px?')
+    await button(page, 'Close').click()
     await expectAccessible(page)
     await rows(page).first().click()
     await title(page).waitFor()
     expect([await rows(page).first().isVisible(), await statusOf(memory, 'push')]).toEqual([false, 'candidate'])
     await expectAccessible(page)
+    await page.keyboard.press('x')
+    await button(page, 'Unmark').waitFor()
     await page.goBack()
     await poll(() => page.evaluate('document.activeElement.matches(".rows a")')).toBe(true)
+    await button(page, 'Promote 1…').waitFor()
   })
 
   itOnce("is only named, and not started, for a store that is a server's", async () => {

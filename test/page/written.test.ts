@@ -21,6 +21,7 @@ import {
   says,
   store,
   title,
+  ui,
   visit,
   visitAs,
   visitWith,
@@ -117,14 +118,23 @@ describePage('the Written view', () => {
     await button(page, 'Edit').click()
     await button(page, 'Add a binding').click()
     await says(page.getByRole('form'), 'Fill in the empty fields')
-    await command(page).fill('git commit')
+    await page.keyboard.type('git commit')
     await button(page, 'Add a limit').click()
+    await page.keyboard.type('a\nb')
     await page.getByLabel('Kind').last().selectOption('title')
+    expect(await command(page).inputValue()).toBe('a\nb')
     await command(page).fill('(?<!wip)')
     await says(page.getByRole('form'), 'look-behind are not supported')
     await command(page).fill('^feat')
     await button(page, 'Only after…').click()
-    await command(page, 'Only after').fill('*.graphql\nschema/**')
+    await page.keyboard.type('*.graphql\nschema/**')
+    await button(page, 'Except…').click()
+    await button(page.getByRole('group', { name: 'Except' }), 'Remove: Command').click()
+    await page.locator('.binding :focus').waitFor()
+    await page.getByLabel('What then').selectOption('asked')
+    await page.getByLabel('Other ways').fill('ship it\ngo')
+    await page.getByLabel('What then').selectOption('instead')
+    expect(await page.getByLabel('Offer instead').inputValue()).toBe('')
     await page.getByLabel('What then').selectOption('passed')
     await command(page, 'Steps').fill('make generate')
     await says(details(page), 'after a change to *.graphql or schema/**, until make generate has passed')
@@ -138,6 +148,18 @@ describePage('the Written view', () => {
         passed: 'make generate',
       },
     ])
+  })
+
+  itOnce('says whose an inherited rule is, and keeps its row selected when it is decided', async () => {
+    const { id } = await store.with({ scope: 'example.org/team' }).remember({ text: 'Use pnpm, not npm.' })
+    await agent(store.with({ scope: 'example.org/team/shop' })).works('npm ci')
+    const page = await visit('written?scope=example.org/team/shop')
+    await poll(() => details(page).innerText()).toMatch(/example.org\/team\s.*It belongs to another scope/s)
+    await button(page, 'Reject').click()
+    await button(page, 'Promote').click()
+    await says(page.locator('.rows [aria-current=true]'), 'Use pnpm')
+    await page.goto(`${ui.url}/#/overview?scope=example.org/team/shop&rule=${id}`)
+    await says(page.getByRole('region', { name: 'Holds by one rule' }), 'It has none here.')
   })
 
   itOnce('tries a rule about what edits add on the logs that were learned from', async () => {

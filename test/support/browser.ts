@@ -65,6 +65,8 @@ export async function expectAccessible(page: Page) {
   if (await page.evaluate('!window.axe')) await page.evaluate(axe.source)
   for (const [colorScheme, runOnly] of [['dark', ['color-contrast', 'link-in-text-block']], ['light']] as const) {
     await page.emulateMedia({ colorScheme })
+    // Contrast is measured once nothing is still fading in.
+    await page.evaluate('Promise.allSettled(document.getAnimations().map(({ finished }) => finished)).then(() => {})')
     const options = JSON.stringify({ runOnly, preload: false, resultTypes: ['violations'] })
     const violations = await page.evaluate<axe.Result[]>(`axe.run(${options}).then(({ violations }) => violations)`)
     const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${colorScheme} ${id}: ${html}`))

@@ -48,6 +48,12 @@ export function go(href: string, { replace = false } = {}): void {
   followAddress()
 }
 
+/** Returns a test of whether the page is still where it is now. A slow answer must not move a person who has gone on. */
+export function watchPlace(): () => boolean {
+  const before = route.value
+  return () => route.value === before
+}
+
 /** The parameters that select a thing, or nothing. */
 export function selecting(ref: Ref | undefined): Params {
   return { id: ref?.id, in: ref?.scope }

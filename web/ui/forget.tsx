@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import { api } from '../api/index.js'
 import type { Ref } from '../api/types.js'
-import { go, linkWith, selecting, selection } from '../state/route.js'
+import { go, linkWith, selecting, watchPlace } from '../state/route.js'
 import { useRole, useSession } from '../state/session.js'
 import { Confirm, Opener } from './dialog.js'
 import { Prose } from './text.js'
@@ -16,13 +16,12 @@ interface ForgetProps {
 /** Erases the selected thing or a part of it, once its owner has confirmed. */
 export function Forget({ target, noun, words, name = 'Forget…' }: ForgetProps): VNode | null {
   // Under "All scopes" none is named, and so every copy goes.
-  const { scope } = useSession()
+  const { scope, scopes } = useSession()
   if (!useRole('owner')) return null
   async function forget(): Promise<string> {
-    const shown = selection()?.id
+    const isStillHere = watchPlace()
     await api('forget', { id: target.id }, scope === undefined ? undefined : target.scope).send()
-    // The person may have gone elsewhere meanwhile.
-    if (selection()?.id === shown) go(linkWith(selecting(undefined)), { replace: true })
+    if (isStillHere()) go(linkWith(selecting(undefined)), { replace: true })
     return `The ${noun} was forgotten.`
   }
   return (
@@ -32,6 +31,7 @@ export function Forget({ target, noun, words, name = 'Forget…' }: ForgetProps)
           <Prose>{words}</Prose>
         </blockquote>
         <p>It is erased from the store, with the words that it came from. Not even a rollback brings it back.</p>
+        {scope === undefined && scopes.length > 1 && <p>Any copy in another scope is erased too.</p>}
       </Confirm>
     </Opener>
   )

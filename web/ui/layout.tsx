@@ -48,10 +48,10 @@ export function Badge({ tone, children }: { tone: Tone; children: string }): VNo
   return <span class={`badge ${tone}`}>{children}</span>
 }
 
-/** Small facts in a line. A scope is named only where several are in view. */
+/** Small facts in a line. A scope is named only where the picker does not tell it. */
 export function Meta({ children, scope }: { children: ComponentChildren; scope?: string }): VNode {
   const session = useSession()
-  const isAmbiguous = scope && session.scope === undefined && session.scopes.length > 1
+  const isAmbiguous = scope && (session.scope === undefined ? session.scopes.length > 1 : scope !== session.scope)
   const facts = toChildArray([children, isAmbiguous && <Text key="scope">{scope}</Text>]).filter(Boolean)
   return (
     <span class="meta">

@@ -112,8 +112,9 @@ function useFocusFollowing(opened: string | undefined): { index: Pane; details: 
     const isInList = index.current?.contains(document.activeElement)
     if (opened !== last.current.opened) {
       details.current?.scrollTo(0, 0)
-      if (opened) details.current?.focus()
-      else if (!isInList) (row?.isConnected ? row : index.current)?.focus()
+      // A form that has just opened has put the focus in its field.
+      if (opened && !details.current?.querySelector(':is(input, textarea):focus')) details.current?.focus()
+      if (!opened && !isInList) (row?.isConnected ? row : index.current)?.focus()
     }
     last.current = { opened, row: index.current?.querySelector<HTMLElement>('.rows [aria-current=true]') }
   })

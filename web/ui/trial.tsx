@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact'
-import { useEffect, useRef, useState } from 'preact/hooks'
+import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import type { Request } from '../api/index.js'
 import { useQuery } from '../api/use-query.js'
 import { route } from '../state/route.js'
@@ -23,7 +23,7 @@ export function TryForm<Result>({ title, purpose, request, show, children }: Try
   const [asked, setAsked] = useState<string>()
   const query = useQuery(asked === request.key ? request : undefined, { once: true })
   const sheet = useRef<HTMLDivElement>(null)
-  useEffect(() => sheet.current?.querySelector<HTMLElement>('input, textarea')?.focus(), [])
+  useLayoutEffect(() => sheet.current?.querySelector<HTMLElement>('input, textarea')?.focus(), [])
   function ask(): void {
     setAsked(request.key)
     query.retry()

@@ -25,9 +25,9 @@ export function Control(): VNode {
 function Learning(): VNode {
   const isFrozen = useSession().me.state === 'frozen'
   const mayFreeze = useRole('administrator')
-  const toggle = useAction(async () => {
-    await api(isFrozen ? 'resume' : 'freeze', {}).send()
-    return isFrozen ? 'Learning has resumed.' : 'Learning is frozen.'
+  const toggle = useAction(async (act: 'freeze' | 'resume') => {
+    await api(act, {}).send()
+    return act === 'resume' ? 'Learning has resumed.' : 'Learning is frozen.'
   })
   return (
     <Card title="Learning" aside={<Badge tone={isFrozen ? 'warn' : 'good'}>{isFrozen ? 'Frozen' : 'Running'}</Badge>}>
@@ -38,7 +38,11 @@ function Learning(): VNode {
       <Failure of={toggle} />
       {mayFreeze && (
         <div class="actions">
-          <Button tone={isFrozen ? 'primary' : undefined} onPress={toggle.run} isOff={toggle.isBusy}>
+          <Button
+            tone={isFrozen ? 'primary' : undefined}
+            onPress={() => toggle.run(isFrozen ? 'resume' : 'freeze')}
+            isOff={toggle.isBusy}
+          >
             {isFrozen ? 'Resume learning' : 'Freeze learning'}
           </Button>
         </div>

@@ -21,8 +21,8 @@ export interface BindingDraft {
   after: PatternDraft[]
   within?: string
   condition: Condition
-  /** For `instead`, `flag` and `asked`. */
-  words: string
+  /** Each of these conditions keeps its own, since one's words would mean something else to another. */
+  words: Record<'instead' | 'flag' | 'asked', string>
   /** For `passed` and `done`. */
   steps: PatternDraft[]
   original?: Binding
@@ -31,7 +31,7 @@ export interface BindingDraft {
 export const BLANK_PATTERN: PatternDraft = [{ field: 'run', value: '' }]
 export const BLANK_BINDING: BindingDraft = {
   ...{ atFinish: false, when: [BLANK_PATTERN], except: [], after: [] },
-  ...{ condition: 'never', words: '', steps: [BLANK_PATTERN] },
+  ...{ condition: 'never', words: { instead: '', flag: '', asked: '' }, steps: [BLANK_PATTERN] },
 }
 
 export function draftOfBinding(original: Binding): BindingDraft {
@@ -45,7 +45,7 @@ export function draftOfBinding(original: Binding): BindingDraft {
     after: after.map(draftOfPattern),
     within: within.length > 0 ? within.join('\n') : undefined,
     condition: (Object.entries(conditions).find(([, value]) => value)?.[0] ?? 'never') as Condition,
-    words: adds ?? instead ?? (Array.isArray(asked) ? asked.join('\n') : ''),
+    words: { instead: instead ?? '', flag: adds ?? '', asked: Array.isArray(asked) ? asked.join('\n') : '' },
     steps: steps.length > 0 ? steps.map(draftOfPattern) : [BLANK_PATTERN],
     original,
   }
@@ -55,7 +55,9 @@ export function bindingOfDraft(draft: BindingDraft): Binding {
   const { original, condition, words } = draft
   const binding = checkOf(draft)
   if (original && JSON.stringify([condition, binding]) === signatureOf(draftOfBinding(original))) return original
-  return condition === 'flag' ? { type: 'require', command: onlyCommand(draft) ?? '', flag: words.trim() } : binding
+  return condition === 'flag'
+    ? { type: 'require', command: onlyCommand(draft) ?? '', flag: words.flag.trim() }
+    : binding
 }
 
 /** The command of a binding that is about one command and has no limit. Only such a one can ask for a flag. */
@@ -69,11 +71,15 @@ export function onlyCommand({ atFinish, when, except, after, within }: BindingDr
 export function isUnfinished({ atFinish, when, except, after, condition, words, steps }: BindingDraft): boolean {
   const patterns = [...(atFinish ? [] : when), ...except, ...after, ...(hasSteps(condition) ? steps : [])]
   const isBlank = patterns.flat().some(({ field, value }) => field !== 'bare' && value.trim() === '')
-  return isBlank || ((condition === 'instead' || condition === 'flag') && words.trim() === '')
+  return isBlank || ((condition === 'instead' || condition === 'flag') && words[condition].trim() === '')
 }
 
 export function hasSteps(condition: Condition): condition is 'passed' | 'done' {
   return condition === 'passed' || condition === 'done'
+}
+
+export function hasWords(condition: Condition): condition is keyof BindingDraft['words'] {
+  return condition in BLANK_BINDING.words
 }
 
 export function isRegex(field: PatternField): boolean {
@@ -92,8 +98,8 @@ function checkOf({ atFinish, when, except, after, within = '', condition, words,
     ...(except.length > 0 && { except: patterns(except) }),
     ...(after.length > 0 && { after: patterns(after) }),
     ...(within.trim() && { within: oneOrMore(linesOf(within)) }),
-    ...((condition === 'instead' || condition === 'flag') && { instead: words.trim() }),
-    ...(condition === 'asked' && { asked: words.trim() ? linesOf(words) : true }),
+    ...((condition === 'instead' || condition === 'flag') && { instead: words[condition].trim() }),
+    ...(condition === 'asked' && { asked: words.asked.trim() ? linesOf(words.asked) : true }),
     ...(hasSteps(condition) && { [condition]: patterns(steps) }),
     ...(condition === 'remind' && { remind: true }),
   }

@@ -1,4 +1,5 @@
-import type { VNode } from 'preact'
+import type { RefObject, VNode } from 'preact'
+import { useLayoutEffect, useRef } from 'preact/hooks'
 import { withFlag } from '../../../src/calls/bindings/expand.js'
 import { Button } from '../../ui/button.js'
 import { Field, Select } from '../../ui/form.js'
@@ -8,19 +9,21 @@ import {
   BLANK_PATTERN,
   type Condition,
   hasSteps,
+  hasWords,
   onlyCommand,
 } from './binding-draft.js'
 import { Patterns } from './pattern-fields.js'
 
-const CONDITIONS: Record<Condition, { name: string; words?: string }> = {
-  never: { name: 'Always hold it' },
-  instead: { name: 'Offer another command', words: 'Offer instead' },
-  flag: { name: 'Hold it without a flag', words: 'The flag' },
-  asked: { name: 'Hold it unless the user asked', words: 'Other ways to ask, one a line (optional)' },
-  passed: { name: 'Hold it until steps have passed' },
-  done: { name: 'Hold it until steps were taken once' },
-  remind: { name: 'Only remind' },
+const CONDITIONS: Record<Condition, string> = {
+  never: 'Always hold it',
+  instead: 'Offer another command',
+  flag: 'Hold it without a flag',
+  asked: 'Hold it unless the user asked',
+  passed: 'Hold it until steps have passed',
+  done: 'Hold it until steps were taken once',
+  remind: 'Only remind',
 }
+const WORDS = { instead: 'Offer instead', flag: 'The flag', asked: 'Other ways to ask, one a line (optional)' }
 const AT_FINISH: Condition[] = ['passed', 'done', 'remind']
 
 interface BindingsProps {
@@ -31,7 +34,7 @@ interface BindingsProps {
 /** Fields for every part of the binding language. */
 export function Bindings({ bindings, onChange }: BindingsProps): VNode {
   return (
-    <>
+    <div class="form" ref={useFocusFollowingFields()}>
       {bindings.map((binding, at) => (
         <fieldset key={at} class="binding" aria-label={`Binding ${at + 1}`}>
           <BindingFields
@@ -45,8 +48,26 @@ export function Bindings({ bindings, onChange }: BindingsProps): VNode {
         <Button onPress={() => onChange([...bindings, BLANK_BINDING])}>Add a binding</Button>
         {bindings.length > 0 && <span class="hint">A field takes one value a line. Paths are globs.</span>}
       </div>
-    </>
+    </div>
   )
+}
+
+/**
+ * A button that adds a field hands the focus to it, and one that removes itself hands it to the nearest button. What is
+ * typed next would otherwise be taken for shortcuts.
+ */
+function useFocusFollowingFields(): RefObject<HTMLDivElement | null> {
+  const frame = useRef<HTMLDivElement>(null)
+  const all = (selector: string): HTMLElement[] => [...(frame.current?.querySelectorAll<HTMLElement>(selector) ?? [])]
+  const [fields, pressed] = [all('textarea'), all('button').indexOf(document.activeElement as HTMLElement)]
+  useLayoutEffect(() => {
+    if (pressed < 0) return
+    const added = all('textarea').length > fields.length && all('textarea').find((each) => !fields.includes(each))
+    const buttons = all('button')
+    if (added) added.focus()
+    else if (document.activeElement === document.body) (buttons[pressed] ?? buttons.at(-1))?.focus()
+  })
+  return frame
 }
 
 interface BindingFieldsProps {
@@ -57,7 +78,6 @@ interface BindingFieldsProps {
 
 function BindingFields({ binding, onChange, onRemove }: BindingFieldsProps): VNode {
   const { atFinish, when, except, after, within, condition, words, steps } = binding
-  const wordsLabel = CONDITIONS[condition].words
   const addition = (name: string, changes: Partial<BindingDraft>): VNode => (
     <Button tone="ghost" onPress={() => onChange(changes)}>
       {name}
@@ -89,15 +109,15 @@ function BindingFields({ binding, onChange, onRemove }: BindingFieldsProps): VNo
         label="What then"
         value={condition}
         options={conditionsFor(binding)}
-        nameOf={(each) => CONDITIONS[each].name}
+        nameOf={(each) => CONDITIONS[each]}
         onChange={(condition) => onChange({ condition })}
       />
-      {wordsLabel && (
+      {hasWords(condition) && (
         <Field
-          label={wordsLabel}
-          value={words}
+          label={WORDS[condition]}
+          value={words[condition]}
           rows={condition === 'asked' ? 1 : undefined}
-          onChange={(words) => onChange({ words })}
+          onChange={(typed) => onChange({ words: { ...words, [condition]: typed } })}
           isCode={condition !== 'asked'}
           isOptional={condition === 'asked'}
         />
@@ -129,5 +149,7 @@ function withChanges(before: BindingDraft, changes: Partial<BindingDraft>): Bind
   const binding = { ...before, ...changes }
   if (conditionsFor(binding).includes(binding.condition)) return binding
   if (binding.atFinish) return { ...binding, condition: 'passed' }
-  return { ...binding, condition: 'instead', words: withFlag(onlyCommand(before) ?? '', before.words) }
+  const { words } = before
+  const instead = words.flag.trim() && withFlag(onlyCommand(before) ?? '', words.flag)
+  return { ...binding, condition: 'instead', words: { ...words, instead } }
 }

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
 import { describeBinding } from '../../../src/calls/bindings/describe.js'
-import type { RuleTrial } from '../../api/types.js'
+import type { Binding, RuleTrial } from '../../api/types.js'
 import { useAction } from '../../api/use-action.js'
 import type { Query } from '../../api/use-query.js'
 import { Button, Key } from '../../ui/button.js'
@@ -30,11 +30,16 @@ interface EditorProps {
 export function Editor({ rule, wording, draft, trials, onChange, save }: EditorProps): VNode {
   const frame = useRef<HTMLDivElement>(null)
   const hasChanges = isChanged(draft, rule)
+  const focusFirstField = (): void => frame.current?.querySelector('textarea')?.focus()
   useLayoutEffect(() => {
     // Passing an unfinished edit in the list must not type the next key into it.
-    if (!hasChanges) frame.current?.querySelector('textarea')?.focus()
+    if (!hasChanges) focusFirstField()
   }, [])
   const close = (): void => onChange(undefined)
+  // An editor that is left with no change in it does not open again by itself.
+  const leave = useRef<(() => void) | undefined>(undefined)
+  leave.current = hasChanges ? undefined : close
+  useLayoutEffect(() => () => leave.current?.(), [])
   const action = useAction(async () => {
     const done = hasChanges ? await save(contentOf(draft)) : 'Nothing was changed.'
     close()
@@ -42,6 +47,10 @@ export function Editor({ rule, wording, draft, trials, onChange, save }: EditorP
   })
   const isOvertaken = hasChanges && isChanged(draftOf(draft.base), rule)
   const stated = trials.drafted?.isLoading ? undefined : trials.drafted?.data?.stated
+  function adopt(bindings: Binding[]): void {
+    onChange({ ...draft, bindings: bindings.map(draftOfBinding) })
+    focusFirstField()
+  }
   return (
     <div ref={frame}>
       {wording && <h2 class="unseen">Edit</h2>}
@@ -52,9 +61,7 @@ export function Editor({ rule, wording, draft, trials, onChange, save }: EditorP
         {stated && (
           <Section title="The new words say something else than the bindings below" tone="warn">
             <Sentences bindings={stated} />
-            <Button onPress={() => onChange({ ...draft, bindings: stated.map(draftOfBinding) })}>
-              Use this instead
-            </Button>
+            <Button onPress={() => adopt(stated)}>Use this instead</Button>
           </Section>
         )}
         <Bindings bindings={draft.bindings} onChange={(bindings) => onChange({ ...draft, bindings })} />

@@ -89,7 +89,9 @@ function Pattern({ pattern, mayRemove, onChange }: PatternProps & { mayRemove: b
                 label={name}
                 value={value}
                 placeholder={example}
-                rows={isRegex(field) ? undefined : 1}
+                // A text input would hide the lines of a list whose kind was changed, and yet save them.
+                rows={1}
+                submitsOnEnter={isRegex(field)}
                 onChange={(typed) => onChange(pattern.with(at, { field, value: typed }))}
                 isCode
                 isBare

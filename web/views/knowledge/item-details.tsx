@@ -3,7 +3,7 @@ import type { Item, KnowledgeExplanation, RuleTrial } from '../../api/types.js'
 import type { Query } from '../../api/use-query.js'
 import { useDraft } from '../../state/drafts.js'
 import { linkTo, selecting } from '../../state/route.js'
-import { useRole } from '../../state/session.js'
+import { useRole, useSession } from '../../state/session.js'
 import { capital } from '../../ui/format.js'
 import { Badge, Meta, Section, type Tone } from '../../ui/layout.js'
 import { keyOf } from '../../ui/split.js'
@@ -16,7 +16,7 @@ import { RuleSheet } from '../written/rule-sheet.js'
 import { ItemContent } from './content.js'
 import { Evidence } from './evidence.js'
 import { History } from './history.js'
-import { kindOf } from './summary.js'
+import { kindOf, warningBindings } from './summary.js'
 
 const TONES: Record<KnowledgeExplanation['status'], Tone> = {
   candidate: 'warn',
@@ -29,6 +29,7 @@ const TONES: Record<KnowledgeExplanation['status'], Tone> = {
 /** A procedure, lesson or fact, beside the words that it came from. Below the reviewer's role, `trial` asks nothing. */
 export function ItemDetails({ item, trial }: { item: KnowledgeExplanation; trial: Query<RuleTrial> }): VNode {
   const mayReview = useRole('reviewer')
+  const { scope = item.scope } = useSession()
   const [draft, setDraft] = useDraft<RuleDraft>(keyOf(item))
   const drafted = useDraftTrial(trial.data ?? item, item, draft)
   const heading = (
@@ -57,6 +58,9 @@ export function ItemDetails({ item, trial }: { item: KnowledgeExplanation; trial
         ) : (
           <ItemContent item={item} />
         )}
+        {mayReview && scope !== item.scope && (
+          <p class="hint">It belongs to another scope, so a change applies wherever that scope does.</p>
+        )}
         {mayReview && !draft && <ReviewButtons item={item} onEdit={() => setDraft(draftOf(item))} />}
       </header>
       <Conflicts item={item} />
@@ -68,7 +72,13 @@ export function ItemDetails({ item, trial }: { item: KnowledgeExplanation; trial
     </>
   )
   return (
-    <RuleSheet heading={heading} saved={trial} drafted={drafted} evidence={<Evidence item={item} />}>
+    <RuleSheet
+      heading={heading}
+      saved={trial}
+      drafted={drafted}
+      evidence={<Evidence item={item} />}
+      hasBoundWarnings={warningBindings(item).length > 0}
+    >
       <History item={item} />
     </RuleSheet>
   )

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import type { Item } from '../../api/types.js'
+import type { Binding, Item } from '../../api/types.js'
 import { capital, count } from '../../ui/format.js'
 import { Badge, Meta } from '../../ui/layout.js'
 import { Prose, Time } from '../../ui/text.js'
@@ -14,6 +14,11 @@ export function kindOf(item: Item): string {
 
 export function titleOf(item: Item): string {
   return (item.kind === 'procedure' ? capital(item.name ?? item.steps.join(' → ')) : item.text).slice(0, ROW_CHARS)
+}
+
+/** Those of a procedure's lessons, which are promoted with it. */
+export function warningBindings(item: Item): Binding[] {
+  return item.kind === 'procedure' ? item.lessons.flatMap(({ bindings = [] }) => bindings) : []
 }
 
 /** An item as a row. */

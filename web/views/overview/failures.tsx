@@ -53,7 +53,7 @@ export function Costliest({ query }: { query: Query<Report> }): VNode {
       <Loaded query={query}>
         {({ costliest }) =>
           costliest.length === 0 ? (
-            <p class="quiet">No failure has repeated.</p>
+            <p class="quiet">No failure that still has a current rule has repeated.</p>
           ) : (
             <ol class="rows">
               {costliest.map((rule) => (

@@ -30,19 +30,27 @@ const TONES: Record<Hold['outcome']['kind'], Tone> = {
 export function Holds(): VNode {
   const { after, rule } = route.value.params
   const query = useQuery(api('log', { all: true, limit: PAGE_HOLDS, after, rule }, useSession().scope), { keep: true })
+  // Below the reviewer's role, the log has only the holds of the token's own source.
+  const mayReview = useRole('reviewer')
   const aside = rule ? (
     <a href={linkWith({ rule: undefined, after: undefined })}>Show every rule’s</a>
   ) : (
     query.data && <span class="quiet">{count(query.data.outcomes.held, 'hold')}</span>
   )
   return (
-    <Card title={rule ? 'Holds by one rule' : 'Holds'} aside={aside}>
+    <Card title={`${mayReview ? 'Holds' : 'Your holds'}${rule ? ' by one rule' : ''}`} aside={aside}>
       <Loaded query={query}>
         {({ holds, next, outcomes, oftenOverridden }) =>
           holds.length === 0 && !after ? (
             <p class="quiet">
-              Nothing has been held. Once <code>hardwon init</code> has connected an agent, each hold is shown here with
-              what the agent did next.
+              {rule ? (
+                'It has none here.'
+              ) : (
+                <>
+                  None so far. Once <code>hardwon init</code> has connected an agent, each hold is shown here with what
+                  the agent did next.
+                </>
+              )}
             </p>
           ) : (
             <>
@@ -146,6 +154,7 @@ function RuleLink({ rule: { id, origin, text }, scope }: { rule: NamedRule; scop
 }
 
 function OftenOverridden({ rule }: { rule: HoldLog['oftenOverridden'][number] }): VNode {
+  const mayKeep = useRole('reviewer')
   const keep = useAction(async () => {
     await api('keep', { id: rule.id }, rule.scope).send()
     return 'The rule stays as it is.'
@@ -157,9 +166,11 @@ function OftenOverridden({ rule }: { rule: HoldLog['oftenOverridden'][number] })
         {rule.overridden} of its last {rule.held} holds were overridden. It still holds.
       </p>
       <Failure of={keep} />
-      <Button onPress={keep.run} isOff={keep.isBusy}>
-        Keep it as it is
-      </Button>
+      {mayKeep && (
+        <Button onPress={keep.run} isOff={keep.isBusy}>
+          Keep it as it is
+        </Button>
+      )}
     </Section>
   )
 }

@@ -8,35 +8,38 @@ import { Failure } from '../../ui/loaded.js'
 import { keyOf } from '../../ui/split.js'
 import { Prose } from '../../ui/text.js'
 import { Sentences } from '../editor/editor.js'
-import { titleOf } from '../knowledge/summary.js'
+import { titleOf, warningBindings } from '../knowledge/summary.js'
 import { backtestLine } from '../written/summary.js'
-import { decide, inOneBatch, promote, settles } from './decisions.js'
+import { decide, decided, inOneBatch, promote, settles } from './decisions.js'
 import { cautionsOf } from './summary.js'
 
 interface BatchProps {
   marked: QueueEntry[]
-  /** Is told of each item that has been decided, even if a later one is refused. */
-  onDecided(items: Item[]): void
+  /** What it returns is told of each item that has been decided, even if a later one is refused. */
+  begin(): (outcomes: Item[]) => void
   /** Further buttons. */
   children: ComponentChildren
 }
 
 /** Promotes or rejects the marked candidates, once the reviewer has seen all that they would do. */
-export function BatchButtons({ marked, onDecided, children }: BatchProps): VNode {
-  const [refusal, setRefusal] = useState<string>()
+export function BatchButtons({ marked, begin, children }: BatchProps): VNode {
+  const [refusal, setRefusal] = useState<{ text: string; after: unknown }>()
   async function decideAll(send: (item: Item) => Promise<Item>, done: string): Promise<string> {
     const outcomes: Item[] = []
+    const finish = begin()
     setRefusal(undefined)
     await inOneBatch(async () => {
       for (const { item } of marked) outcomes.push(outcomes.find((each) => settles(each, item)) ?? (await send(item)))
     }).catch(({ message }: Error) => {
       const stopped = titleOf((marked[outcomes.length] as QueueEntry).item)
-      setRefusal(`${done} ${outcomes.length} of ${marked.length}, and stopped at “${stopped}”: ${message}`)
+      const text = `${done} ${outcomes.length} of ${marked.length}, and stopped at “${stopped}”: ${message}`
+      setRefusal({ text, after: decided.value })
     })
-    onDecided(outcomes)
+    finish(outcomes)
     return `${done} ${count(outcomes.length, 'candidate')}.`
   }
-  const failure = <Failure of={{ error: refusal }} />
+  // The next decision, or an undo, makes it old news.
+  const failure = <Failure of={{ error: refusal?.after === decided.value ? refusal.text : undefined }} />
   if (marked.length === 0) return failure
   const which = count(marked.length, 'candidate')
   return (
@@ -75,7 +78,7 @@ export function BatchButtons({ marked, onDecided, children }: BatchProps): VNode
 
 function Promotion({ entry }: { entry: QueueEntry }): VNode {
   const { item, backtest } = entry
-  const bindings = [item, ...(item.kind === 'procedure' ? item.lessons : [])].flatMap(({ bindings = [] }) => bindings)
+  const bindings = [...(item.bindings ?? []), ...warningBindings(item)]
   return (
     <li>
       <strong class="verbatim">

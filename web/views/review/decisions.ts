@@ -51,8 +51,17 @@ export async function undo(seen: Seen): Promise<Item> {
   return item
 }
 
+/** Whether an item is as one of this tab's decisions left it. */
+export function isDecidedHere(seen: Seen): boolean {
+  return decided.value.flat().some((each) => isSame(each, seen))
+}
+
 /** Drops the note of one decision. */
-export function dismiss({ id, scope, version }: Seen): void {
-  const isOther = (each: Seen): boolean => each.id !== id || each.scope !== scope || each.version !== version
+export function dismiss(seen: Seen): void {
+  const isOther = (each: Seen): boolean => !isSame(each, seen)
   decided.value = decided.value.map((batch) => batch.filter(isOther)).filter((batch) => batch.length > 0)
+}
+
+function isSame(one: Seen, other: Seen): boolean {
+  return one.id === other.id && one.scope === other.scope && one.version === other.version
 }

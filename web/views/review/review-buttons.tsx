@@ -1,15 +1,15 @@
-import { createContext, type VNode } from 'preact'
+import { type ComponentChildren, createContext, type VNode } from 'preact'
 import { useContext } from 'preact/hooks'
 import type { Item, KnowledgeExplanation } from '../../api/types.js'
 import { useAction } from '../../api/use-action.js'
-import { go, linkWith, selecting } from '../../state/route.js'
+import { go, linkWith, selecting, selection, watchPlace } from '../../state/route.js'
 import { useSession } from '../../state/session.js'
 import { Button } from '../../ui/button.js'
 import { Forget } from '../../ui/forget.js'
 import { Failure } from '../../ui/loaded.js'
 import { legible } from '../../ui/text.js'
 import { byWhom } from '../knowledge/history.js'
-import { decide, promote, supersededBy, undo } from './decisions.js'
+import { decide, isDecidedHere, promote, supersededBy, undo } from './decisions.js'
 
 const VERDICTS = {
   promote: { send: promote, done: 'Promoted.' },
@@ -19,19 +19,24 @@ const VERDICTS = {
 }
 const NOUNS = { promote: 'promotion', reject: 'rejection', edit: 'edit', supersede: 'supersession', restate: '' }
 
-/** How the queue moves on from an item that has been promoted or rejected. Elsewhere the item stays in view. */
-export const Advance = createContext<((from: Item) => void) | undefined>(undefined)
+interface Queue {
+  /** Called as a decision is sent. What it returns moves on from the outcome. */
+  begin(): (outcome: Item) => void
+  /** The button that marks the selected candidate. */
+  marker: ComponentChildren
+}
+
+/** Absent outside the queue, where an item stays in view once it is decided. */
+export const QueueContext = createContext<Queue | undefined>(undefined)
 
 /** What a reviewer can do with an item. */
 export function ReviewButtons({ item, onEdit }: { item: KnowledgeExplanation; onEdit(): void }): VNode {
-  const advance = useContext(Advance)
+  const queue = useContext(QueueContext)
   const { me } = useSession()
   // The item is an argument, so that trying again is about the version that was seen when the key was pressed.
   const action = useAction(async (verdict: keyof typeof VERDICTS, seen: Item) => {
-    const outcome = await VERDICTS[verdict].send(seen)
-    if (advance) advance(outcome)
-    // It may leave the list, and should stay in view to be undone.
-    else go(linkWith(selecting(outcome)), { replace: true })
+    const finish = queue?.begin() ?? keepSelection()
+    finish(await VERDICTS[verdict].send(seen))
     return VERDICTS[verdict].done
   })
   const press = (verdict: keyof typeof VERDICTS): { isOff: boolean; onPress(): void } => ({
@@ -40,7 +45,6 @@ export function ReviewButtons({ item, onEdit }: { item: KnowledgeExplanation; on
   })
   const mayPromote = item.status !== 'active' && item.status !== 'ended'
   const last = item.history.findLast(({ action, undoneAt }) => action !== 'restate' && !undoneAt)
-  const isOwn = last?.source === me.source
   const keyed = (key: string): string | undefined => (item.status === 'candidate' ? key : undefined)
   return (
     <>
@@ -60,12 +64,14 @@ export function ReviewButtons({ item, onEdit }: { item: KnowledgeExplanation; on
             Reject
           </Button>
         )}
+        {queue?.marker}
         <Button shortcut="e" isOff={action.isBusy} onPress={onEdit}>
           Edit
         </Button>
-        {last && !advance && (
-          <Button shortcut={isOwn ? 'u' : undefined} {...press('undo')}>
-            {isOwn ? 'Undo' : `Undo the ${NOUNS[last.action]} ${legible(byWhom(last.source))}`}
+        {/* The key is for a slip just made, and must not take back an old decision about another item. */}
+        {last && !queue && (
+          <Button shortcut={isDecidedHere(item) ? 'u' : undefined} {...press('undo')}>
+            Undo the {NOUNS[last.action]} {last.source !== me.source && legible(byWhom(last.source))}
           </Button>
         )}
         <Forget target={item} noun={item.kind} words={item.text} />
@@ -73,4 +79,10 @@ export function ReviewButtons({ item, onEdit }: { item: KnowledgeExplanation; on
       <Failure of={action} />
     </>
   )
+}
+
+/** A decided item may leave the list, and should stay in view to be undone. */
+function keepSelection(): () => void {
+  const isStillHere = watchPlace()
+  return () => isStillHere() && go(linkWith(selecting(selection())), { replace: true })
 }

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks'
 import { api } from '../../api/index.js'
 import type { InputOf, Item, QueueEntry, Ref, Rule } from '../../api/types.js'
 import { useQuery } from '../../api/use-query.js'
-import { defaultSelection, go, linkWith, route, selecting, selection } from '../../state/route.js'
+import { defaultSelection, go, linkWith, route, selecting, selection, watchPlace } from '../../state/route.js'
 import { useSession } from '../../state/session.js'
 import { Button } from '../../ui/button.js'
 import { Choices } from '../../ui/filters.js'
@@ -19,7 +19,7 @@ import { RiskSummary } from '../rules/summary.js'
 import { BACKTESTING } from '../written/summary.js'
 import { BatchButtons } from './batch.js'
 import { settles } from './decisions.js'
-import { Advance } from './review-buttons.js'
+import { QueueContext } from './review-buttons.js'
 import { CandidateSummary } from './summary.js'
 import { Undo } from './undo.js'
 
@@ -43,15 +43,19 @@ export function Review(): VNode {
   const current = shown[indexOf(shown, selected)]
   const marks = useMarks(shown)
 
-  function moveOnFrom(outcomes: Item[], { opens }: { opens: boolean }): void {
-    marks.set(
-      shown.filter((row) => outcomes.some((outcome) => settles(outcome, row))),
-      false,
-    )
-    // The row after this page's last is about to move up into it, so it too may be the next.
-    const next = successor([...candidates, ...risky], selected, outcomes)
-    if (opens) go(linkWith(selecting(next)), { replace: true })
-    else defaultSelection.value = next && { id: next.id, scope: next.scope }
+  /** Called as decisions are sent. What it returns moves on from their outcomes. */
+  function begin({ opens }: { opens: boolean }): (outcomes: Item | Item[]) => void {
+    const isStillHere = watchPlace()
+    return (outcomes) => {
+      const waits = (row: Row): boolean => ![outcomes].flat().some((outcome) => settles(outcome, row))
+      const settled = shown.filter((row) => !waits(row))
+      marks.set(settled, false)
+      if (!isStillHere()) return
+      // The row after this page's last is about to move up into it, so it too may be the next.
+      const next = successor([...candidates, ...risky], selected, waits)
+      if (opens) go(linkWith(selecting(next)), { replace: true })
+      else defaultSelection.value = next && { id: next.id, scope: next.scope }
+    }
   }
 
   const isAllMarked = marks.entries.length === shown.length
@@ -69,9 +73,11 @@ export function Review(): VNode {
         </h2>
         <Undo />
         <Choices label="Part of the queue" param="part" choices={parts} also={selecting(undefined)} />
-        {part && <p class="hint">These hold nothing and were said once, or say what is in force already.</p>}
+        {part && (
+          <p class="hint">These hold nothing and were only written or said once, or say what is in force already.</p>
+        )}
         {/* A narrow screen that shows the list stays on it. */}
-        <BatchButtons marked={marks.entries} onDecided={(outcomes) => moveOnFrom(outcomes, { opens: Boolean(id) })}>
+        <BatchButtons marked={marks.entries} begin={() => begin({ opens: Boolean(id) })}>
           <Button tone="ghost" onPress={() => marks.set(shown, !isAllMarked)}>
             {isAllMarked ? 'Mark none' : `Mark all ${shown.length}`}
           </Button>
@@ -80,20 +86,24 @@ export function Review(): VNode {
       <Failure of={report} />
     </>
   )
-  const marker = (row: Row): VNode | false =>
+  const checkbox = (row: Row): VNode | false =>
     isCandidate(row) && (
       <label class="marker">
         <input
           type="checkbox"
           aria-label={`Mark: ${legible(titleOf(row.item))}`}
-          aria-keyshortcuts={row === current ? 'x' : undefined}
           checked={marks.has(row)}
           onChange={() => marks.set([row], !marks.has(row))}
         />
       </label>
     )
+  const marker = current && (
+    <Button shortcut="x" onPress={() => marks.set([current], !marks.has(current))}>
+      {marks.has(current) ? 'Unmark' : 'Mark'}
+    </Button>
+  )
   return (
-    <Advance.Provider value={(outcome) => moveOnFrom([outcome], { opens: true })}>
+    <QueueContext.Provider value={{ begin: () => begin({ opens: true }), marker }}>
       <Split<Row>
         name="Queue"
         header={header}
@@ -102,8 +112,12 @@ export function Review(): VNode {
         rows={[...shown, ...risky]}
         selected={selected}
         summary={(row) => (isCandidate(row) ? <CandidateSummary entry={row} /> : <RiskSummary rule={row} />)}
-        beside={marker}
-        empty={!report.isLoading && <NothingWaits minor={part ? 0 : (counts?.minor ?? 0)} />}
+        beside={checkbox}
+        empty={
+          !query.isKept &&
+          !report.isLoading &&
+          (part ? <Empty title="No minor candidate is waiting" /> : <NothingWaits minor={counts?.minor ?? 0} />)
+        }
         pager={
           (total ?? 0) > PAGE_ROWS || pageRange().offset > 0 ? (
             <OffsetPager query={{ ...query, data: entries }} total={total} />
@@ -114,7 +128,7 @@ export function Review(): VNode {
         {selected && <Details of={selected} />}
         {current && <Wordings of={current} />}
       </Split>
-    </Advance.Provider>
+    </QueueContext.Provider>
   )
 }
 
@@ -155,7 +169,7 @@ function Wordings({ of: { wordings, scope } }: { of: Candidate }): VNode | null 
 
 function NothingWaits({ minor }: { minor: number }): VNode {
   return (
-    <Empty title={minor > 0 ? 'Nothing that holds a call is waiting' : 'Nothing is waiting'}>
+    <Empty title={minor > 0 ? 'Only minor candidates are waiting' : 'Nothing is waiting'}>
       <p>
         {minor > 0 ? (
           <a href={linkWith({ ...selecting(undefined), part: 'minor' })}>See {count(minor, 'minor candidate')}</a>
@@ -172,8 +186,7 @@ function isCandidate(row: Row): row is Candidate {
 }
 
 /** The row to show once some items have been decided: the same or the next that still waits, else the one before. */
-function successor(rows: Row[], selected: Ref | undefined, outcomes: Item[]): Row | undefined {
-  const waits = (row: Row): boolean => !outcomes.some((outcome) => settles(outcome, row))
+function successor(rows: Row[], selected: Ref | undefined, waits: (row: Row) => boolean): Row | undefined {
   const at = Math.max(0, indexOf(rows, selected))
   return rows.slice(at).find(waits) ?? rows.slice(0, at).findLast(waits)
 }

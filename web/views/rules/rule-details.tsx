@@ -23,8 +23,9 @@ const PREDICTIONS = { right: 'As the rule predicted', wrong: 'Against the ruleâ€
 export function RuleDetails({ rule }: { rule: RuleExplanation }): VNode {
   const { status, record } = rule
   const mayMute = useRole('reviewer')
-  const toggle = useAction(async () => {
-    const { muted } = await api(rule.muted ? 'unmute' : 'mute', { id: rule.id }, rule.scope).send()
+  // The act is an argument, so that trying again after a lost answer does not reverse it.
+  const toggle = useAction(async (act: 'mute' | 'unmute') => {
+    const { muted } = await api(act, { id: rule.id }, rule.scope).send()
     return muted ? 'Muted. It is still scored.' : 'Unmuted.'
   })
   return (
@@ -43,7 +44,7 @@ export function RuleDetails({ rule }: { rule: RuleExplanation }): VNode {
         </p>
         {mayMute && (
           <div class="actions">
-            <Button shortcut="m" onPress={toggle.run} isOff={toggle.isBusy}>
+            <Button shortcut="m" onPress={() => toggle.run(rule.muted ? 'unmute' : 'mute')} isOff={toggle.isBusy}>
               {rule.muted ? 'Unmute' : 'Mute'}
             </Button>
             <Forget target={rule} noun="rule" words={rule.claim} />

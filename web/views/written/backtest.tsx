@@ -11,13 +11,13 @@ const FEW_CALLS = 3
 
 /** How a rule fares on past calls, with the latest that it would have held. */
 export function Backtest({
-  rule: { bindings, backtest },
+  rule: { bindings, backtest, origin },
   isDraft,
 }: {
   rule: RuleTrial
   isDraft: boolean
 }): VNode | null {
-  if (bindings.length === 0) return null
+  if (bindings.length === 0 || (origin === 'built-in' && !backtest)) return null
   return (
     <Section title={isDraft ? 'Backtest, with this edit' : 'Backtest'}>
       {backtest ? (

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact'
 import { expandBinding } from '../../../src/calls/bindings/expand.js'
+import { NOT_YET_RULE } from '../../../src/learners/enforcement/built-in.js'
 import { RULES_FILE } from '../../../src/learners/enforcement/file/format.js'
 import type { RuleTrial } from '../../api/types.js'
 import { linkTo, selecting } from '../../state/route.js'
@@ -9,13 +10,21 @@ import { Prose } from '../../ui/text.js'
 import { Sentences } from '../editor/editor.js'
 import { EFFECTS, REASONS } from './summary.js'
 
-/** What a rule does to calls: now, or with `isDraft` once the edit is saved. */
-export function Effect({ rule, isDraft }: { rule: RuleTrial; isDraft: boolean }): VNode {
-  const { bindings, effect, why, strict, origin, version, failing, scope } = rule
+interface EffectProps {
+  rule: RuleTrial
+  /** The rule is as an edit would leave it. */
+  isDraft?: boolean
+  hasBoundWarnings?: boolean
+}
+
+/** What a rule does to calls. */
+export function Effect({ rule, isDraft, hasBoundWarnings }: EffectProps): VNode {
+  const { id, bindings, effect, why, strict, origin, version, failing, scope } = rule
   if (bindings.length === 0) {
+    const title = isDraft ? 'Would hold nothing' : 'Holds nothing'
     return (
-      <Section title={isDraft ? 'Would hold nothing' : 'Holds nothing'} tone="plain">
-        <p>{REASONS.unbound.long}</p>
+      <Section title={hasBoundWarnings ? 'Only its warnings have bindings' : title} tone="plain">
+        <p>{hasBoundWarnings ? 'Each is a lesson, with a backtest of its own.' : REASONS.unbound.long}</p>
       </Section>
     )
   }
@@ -25,6 +34,7 @@ export function Effect({ rule, isDraft }: { rule: RuleTrial; isDraft: boolean })
   return (
     <>
       <Section title={title} tone={isInForce ? EFFECTS[effect].tone : 'plain'}>
+        {id === NOT_YET_RULE.id && <p>Only in a session where the user has asked to wait:</p>}
         <Sentences bindings={bindings} />
         {strict && !isDraft && <p>It is strict: repeating the call does not let it through.</p>}
         {why && why !== 'unbound' && <p class="hint">{REASONS[why].long}</p>}
@@ -49,7 +59,7 @@ export function Effect({ rule, isDraft }: { rule: RuleTrial; isDraft: boolean })
 }
 
 /** What has come of a rule since it took effect. */
-export function HoldRecord({ rule: { id, record } }: { rule: RuleTrial }): VNode | null {
+export function HoldRecord({ rule: { id, scope, record } }: { rule: RuleTrial }): VNode | null {
   if (!record) return null
   const { held, obeyed, diverted, overridden, reminded, lastAt } = record
   return (
@@ -64,7 +74,7 @@ export function HoldRecord({ rule: { id, record } }: { rule: RuleTrial }): VNode
       ) : (
         <p class="quiet">It has not come up yet.</p>
       )}
-      {held > 0 && <a href={linkTo('overview', { rule: id })}>See its holds</a>}
+      {held > 0 && <a href={linkTo('overview', { scope, rule: id })}>See its holds</a>}
     </Section>
   )
 }

@@ -15,12 +15,14 @@ interface RuleSheetProps {
   drafted?: Query<RuleTrial>
   /** Where its words come from. */
   evidence: ComponentChildren
+  /** It is a procedure, and some of its lessons have bindings. */
+  hasBoundWarnings?: boolean
   /** What else there is to say of it. */
   children?: ComponentChildren
 }
 
 /** A rule's words and effect, beside its evidence and its backtest. During an edit, these follow the draft. */
-export function RuleSheet({ heading, saved, drafted, evidence, children }: RuleSheetProps): VNode {
+export function RuleSheet({ heading, saved, drafted, evidence, hasBoundWarnings, children }: RuleSheetProps): VNode {
   const draft = drafted?.error === undefined ? drafted?.data : undefined
   const rule = draft ?? saved.data
   const isDraft = draft !== undefined
@@ -29,7 +31,7 @@ export function RuleSheet({ heading, saved, drafted, evidence, children }: RuleS
       <div class="stack">
         {heading}
         <Loaded query={saved} progress={BACKTESTING}>
-          {() => !isDraft && rule && <Effect rule={rule} isDraft={false} />}
+          {() => !isDraft && rule && <Effect rule={rule} hasBoundWarnings={hasBoundWarnings} />}
         </Loaded>
         {!isDraft && rule && <Examples rule={rule} />}
         {saved.data && <HoldRecord rule={saved.data} />}
@@ -38,7 +40,7 @@ export function RuleSheet({ heading, saved, drafted, evidence, children }: RuleS
       <div class="stack" aria-busy={drafted?.isLoading}>
         {draft && (
           <>
-            <Effect rule={draft} isDraft />
+            <Effect rule={draft} hasBoundWarnings={hasBoundWarnings} isDraft />
             <Backtest rule={draft} isDraft />
             <Examples rule={draft} />
           </>

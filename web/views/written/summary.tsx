@@ -15,7 +15,7 @@ export const EFFECTS: Record<Instruction['effect'], { name: string; tone: Tone }
 
 /** Why an instruction holds nothing, for a row and in full. */
 export const REASONS: Record<NonNullable<Instruction['why']>, { short: string; long: string }> = {
-  unreviewed: { short: 'Awaits review', long: 'It does nothing until it is promoted.' },
+  unreviewed: { short: 'Awaits review', long: 'It holds in no new session until it is promoted.' },
   unbound: { short: 'No binding', long: 'No binding says which calls it is about. An edit can add one.' },
   gone: { short: 'Its line is gone', long: 'Its line has been changed or removed, so it holds nothing.' },
   unfiled: {
@@ -34,7 +34,7 @@ export function EffectBadge({ of: { effect } }: { of: Instruction }): VNode {
 export function InstructionSummary({ rule }: { rule: Instruction }): VNode {
   const { text, backtest, why, file, line } = rule
   return (
-    <Counted amount={backtest?.broken || undefined} meaning="times broken">
+    <Counted amount={backtest?.broken || undefined} meaning={backtest?.broken === 1 ? 'time broken' : 'times broken'}>
       <span class="clamped">
         <Prose>{text}</Prose>
       </span>
