@@ -9,7 +9,7 @@ import { openMemory, scratch, scratchStore } from '../../../test/support/memory.
 
 it('opens on the project that it is run in, or on all scopes if nothing is known of that', async () => {
   const [store, known, unknown] = [scratchStore(), checkoutWith({}), scratch()]
-  await agent(await openMemory({ store, cwd: known, probes: true })).works('ls')
+  await agent(await openMemory({ store, cwd: known, scope: undefined, probes: true })).works('ls')
   async function scopeShownIn(cwd: string) {
     const args = [built('cli/bin.cjs'), 'ui', '--json', '--no-open', '--port', '0', '--store', store]
     const child = spawn(process.execPath, args, { cwd, env: { HOME: unknown } })
