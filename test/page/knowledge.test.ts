@@ -129,6 +129,25 @@ describePage('the Knowledge view', () => {
     await says(title(page), 'pounds')
   })
 
+  itOnce('says before saving that a binding follows its step, and shows no preview of a discarded edit', async () => {
+    const text =
+      'Here is how we release:\n1. Run `make bump`\n2. Run `make migrate`\n3. Run `git push`\n\nNever skip the migrate step, because the app crashes.'
+    await store.with({ scope: 'follows' }).remember({ text })
+    const page = await visit('knowledge?scope=follows&kind=procedure')
+    async function replaceStep(command: string) {
+      await button(page, 'Edit').click()
+      const steps = page.getByLabel('Its name and a colon')
+      await steps.fill((await steps.inputValue()).replace('make migrate', command))
+    }
+    await replaceStep('make schema')
+    await poll(() => page.getByRole('form').innerText()).toMatch(/what will be saved.*make schema/s)
+    await button(page, 'Discard').click()
+    await replaceStep('make tables')
+    expect(await details(page).innerText()).not.toContain('make schema')
+    await button(page, 'Save').click()
+    await says(details(page), 'Warning about no step above')
+  })
+
   itOnce('gives no key to an old decision, and reopens no editor that was left unchanged', async () => {
     const memory = store.with({ scope: 'passing' })
     for (const text of ['Invoices are in euros.', 'Staging is in Oslo.']) await memory.remember({ text })

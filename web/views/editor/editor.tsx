@@ -46,7 +46,9 @@ export function Editor({ rule, wording, draft, trials, onChange, save }: EditorP
     return done
   })
   const isOvertaken = hasChanges && isChanged(draftOf(draft.base), rule)
-  const stated = trials.drafted?.isLoading ? undefined : trials.drafted?.data?.stated
+  const { stated, bindings: toSave } = (!trials.drafted?.isLoading && trials.drafted?.data) || {}
+  const isAdjusted =
+    toSave && String(sentencesOf(toSave).sort()) !== String(sentencesOf(contentOf(draft).bindings).sort())
   function adopt(bindings: Binding[]): void {
     onChange({ ...draft, bindings: bindings.map(draftOfBinding) })
     focusFirstField()
@@ -65,6 +67,11 @@ export function Editor({ rule, wording, draft, trials, onChange, save }: EditorP
           </Section>
         )}
         <Bindings bindings={draft.bindings} onChange={(bindings) => onChange({ ...draft, bindings })} />
+        {isAdjusted && (
+          <Section title="Bindings follow a rule’s steps and folder, so this is what will be saved" tone="warn">
+            {toSave.length > 0 ? <Sentences bindings={toSave} /> : <p>No binding.</p>}
+          </Section>
+        )}
         {draft.bindings.length > 0 && (
           <label class="check">
             <input
@@ -93,13 +100,17 @@ export function Editor({ rule, wording, draft, trials, onChange, save }: EditorP
 export function Sentences({ bindings = [] }: Pick<Editable, 'bindings'>): VNode {
   return (
     <>
-      {[...new Set(bindings.map(describeBinding))].map((sentence) => (
+      {sentencesOf(bindings).map((sentence) => (
         <p key={sentence}>
           <Prose>{sentence}</Prose>
         </p>
       ))}
     </>
   )
+}
+
+function sentencesOf(bindings: Binding[]): string[] {
+  return [...new Set(bindings.map(describeBinding))]
 }
 
 function Overtaken({ rule }: { rule: Editable }): VNode {

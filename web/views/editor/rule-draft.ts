@@ -1,6 +1,6 @@
 // An unsaved edit of a rule, and what the server makes of it.
 
-import { useEffect, useState } from 'preact/hooks'
+import { useEffect, useRef, useState } from 'preact/hooks'
 import { api } from '../../api/index.js'
 import type { Binding, Ref, RuleTrial } from '../../api/types.js'
 import { type Query, useQuery } from '../../api/use-query.js'
@@ -49,5 +49,9 @@ export function useDraftTrial(ref: Ref, rule: Editable, draft: RuleDraft | undef
   }, [request?.key])
   const isTyping = settled !== request?.key
   const query = useQuery(isTyping ? undefined : request, { keep: true, once: true })
-  return request && { ...query, isLoading: isTyping || query.isLoading }
+  const isLoading = isTyping || query.isLoading
+  // The last answer stays while the next is awaited, unless it was for an edit that has ended.
+  const answered = useRef<Editable | undefined>(undefined)
+  if (request && !isLoading) answered.current = draft?.base
+  return request && { ...query, isLoading, data: answered.current === draft?.base ? query.data : undefined }
 }

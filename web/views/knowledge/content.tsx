@@ -51,7 +51,7 @@ function Steps({ procedure }: { procedure: Procedure }): VNode {
   const warnings = (wanted: (lesson: Lesson) => boolean): VNode[] =>
     lessons.filter(wanted).map((lesson) => (
       <div key={lesson.id} class="warning warn">
-        <strong>Warning </strong>
+        <strong>{steps.includes(lesson.step ?? '') ? 'Warning' : 'Warning about no step above'} </strong>
         <Prose>{warningText(lesson, procedure)}</Prose>
         <Sentences bindings={lesson.bindings} />
       </div>
