@@ -42,6 +42,7 @@ describePage('the Overview view', () => {
     ])
     await holds.getByRole('link', { name: 'Use pnpm' }).click()
     await says(title(page), 'Use pnpm, not npm.')
+    await says(page.getByRole('main'), 'Held 6 times: 5 obeyed, 1 overridden. Broken once.')
   })
 
   it('shows the measured counts of failures', async () => {

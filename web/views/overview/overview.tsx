@@ -4,7 +4,7 @@ import type { Status } from '../../api/types.js'
 import { useQuery } from '../../api/use-query.js'
 import { linkTo } from '../../state/route.js'
 import { useRole, useSession } from '../../state/session.js'
-import { count } from '../../ui/format.js'
+import { Card } from '../../ui/layout.js'
 import { Loaded } from '../../ui/loaded.js'
 import { Code } from '../../ui/text.js'
 import { Costliest, Failures, Repairs } from './failures.js'
@@ -34,23 +34,31 @@ function Cards({ counts }: { counts: Status }): VNode {
   const mayReview = useRole('reviewer')
   const findings = useQuery(mayReview ? api('page.findings', {}, scope) : undefined, { background: true })
   const report = useQuery(api('report', { all: true, limit: SHOWN_REPEATS }, scope))
+  const { broken = [], repeated = [] } = findings.data ?? {}
+  const hasUnreviewed = repeated.length > 0 || broken.some(({ why }) => why === 'unreviewed')
   return (
     <>
-      {mayReview && counts.pendingReviews > 0 && (
-        <p class="waiting">
-          {count(counts.pendingReviews, 'thing awaits', 'things await')} review.{' '}
-          <a href={linkTo('review')}>Start with the best evidence</a>
-        </p>
-      )}
-      {mayReview && (
+      {mayReview ? (
         <div class="columns">
-          <BrokenRules query={findings} />
-          <RepeatedRequests query={findings} />
+          <div class="stack">
+            <BrokenRules query={findings} />
+            <RepeatedRequests query={findings} />
+          </div>
+          <div class="stack">
+            {hasUnreviewed && (
+              <Card title="Not yet in force">
+                <p>Some of what you wrote or keep saying does nothing until you promote it.</p>
+                <a href={linkTo('review')}>Start a review</a>
+              </Card>
+            )}
+            <Holds />
+          </div>
         </div>
+      ) : (
+        <Holds />
       )}
       <div class="columns">
         <div class="stack">
-          <Holds />
           <Failures counts={counts} />
           <Repairs defects={report.data?.defects ?? []} />
         </div>

@@ -12,6 +12,7 @@ export function CandidateSummary({ entry }: { entry: QueueEntry }): VNode {
   const isWritten = item.evidence.some(({ file, event }) => file && event === undefined)
   const broken = isWritten && backtest && !backtest.tooBroad ? backtest.broken : 0
   const told = said.sessions > 1 ? said.times : 0
+  const covered = item.bindings?.length ? 'In force already' : 'A telling of an active item'
   const evidence = [broken > 0 && 'broken', told > 0 && 'said'].filter(Boolean).join(' or ')
   return (
     <Counted amount={broken + told || undefined} meaning={`times ${evidence}`}>
@@ -20,7 +21,7 @@ export function CandidateSummary({ entry }: { entry: QueueEntry }): VNode {
       </span>
       <Meta scope={item.scope}>
         {cautionsOf(entry)}
-        {isCovered ? 'In force already' : isWarning ? 'Warning of the procedure above' : effectOf(item)}
+        {isCovered ? covered : isWarning ? 'Warning of the procedure above' : effectOf(item)}
         {broken > 0 && `Broken in ${count(backtest?.sessions ?? 0, 'session')}`}
         {told > 0 && `Said in ${count(said.sessions, 'session')}`}
         {wordings.length > 0 && count(wordings.length + 1, 'wording')}

@@ -33,11 +33,11 @@ export function Backtest({
 }
 
 function Outcome({ backtest }: { backtest: Result }): VNode {
-  const { broken, cameUp, since, skipped, tooBroad, read } = backtest
+  const { broken, cameUp, since, skipped, tooBroad, onlyReminds, read } = backtest
   if (!read.from || !read.to) return <p class="quiet">No call has been recorded to try it on.</p>
   const steps = skipped.map(({ step, times: amount }) => `${step} ${times(amount)}`)
   const notes = [
-    since
+    since && !onlyReminds
       ? `Counted since ${STARTS[since.by]} on ${date(since.at)}.`
       : broken > 0 && 'Some may be from before it was written.',
     steps.length > 1 && `Skipped ${steps.join(', ')}.`,

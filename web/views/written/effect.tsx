@@ -4,8 +4,8 @@ import { NOT_YET_RULE } from '../../../src/learners/enforcement/built-in.js'
 import { RULES_FILE } from '../../../src/learners/enforcement/file/format.js'
 import type { RuleTrial } from '../../api/types.js'
 import { linkTo, selecting } from '../../state/route.js'
-import { number } from '../../ui/format.js'
-import { Figure, Figures, Section } from '../../ui/layout.js'
+import { number, times } from '../../ui/format.js'
+import { Section } from '../../ui/layout.js'
 import { Prose } from '../../ui/text.js'
 import { Sentences } from '../editor/editor.js'
 import { EFFECTS, REASONS } from './summary.js'
@@ -61,19 +61,18 @@ export function Effect({ rule, isDraft, hasBoundWarnings }: EffectProps): VNode 
 /** What has come of a rule since it took effect. */
 export function HoldRecord({ rule: { id, scope, record } }: { rule: RuleTrial }): VNode | null {
   if (!record) return null
-  const { held, obeyed, diverted, overridden, reminded, lastAt } = record
+  const { held, obeyed, diverted, overridden, broken, reminded } = record
+  const outcomes = Object.entries({ obeyed, 'went another way': diverted, overridden })
+    .filter(([, amount]) => amount > 0)
+    .map(([what, amount]) => `${number(amount)} ${what}`)
+  const sentences = [
+    held > 0 && `Held ${times(held)}${outcomes.length > 0 ? `: ${outcomes.join(', ')}` : ''}.`,
+    broken > 0 && `Broken ${times(broken)}.`,
+    reminded > 0 && `Shown as a reminder ${times(reminded)}.`,
+  ]
   return (
     <Section title="Since it took effect">
-      {lastAt ? (
-        <Figures>
-          <Figure name="Held" value={number(held)} note={`and shown as a reminder: ${number(reminded)}`} />
-          <Figure name="Obeyed" value={number(obeyed)} />
-          <Figure name="Went another way" value={number(diverted)} />
-          <Figure name="Overridden" value={number(overridden)} />
-        </Figures>
-      ) : (
-        <p class="quiet">It has not come up yet.</p>
-      )}
+      <p>{sentences.filter(Boolean).join(' ') || 'It has held nothing, and has not been shown.'}</p>
       {held > 0 && <a href={linkTo('overview', { scope, rule: id })}>See its holds</a>}
     </Section>
   )

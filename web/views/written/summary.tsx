@@ -55,13 +55,16 @@ export function placeOf({ file, line }: { file: string; line?: number }): string
 /** What a rule would have held: since it was written or said, and before that. */
 export function backtestLine(backtest: NonNullable<Instruction['backtest']>): string {
   const { cameUp, broken, sessions, onlyReminds, earlier } = backtest
+  // A reminder is shown once a session, so its count is of moments, and not of interruptions.
+  if (onlyReminds)
+    return `Its moment came ${times(cameUp + earlier.cameUp)}. It is shown only at the first in a session.`
   const outOf = (some: number, all: number): string => `${number(some)} of ${count(all, 'time')}`
   const since =
     broken > 0
       ? `Broken ${outOf(broken, cameUp)}, in ${count(sessions, 'session')}.`
-      : cameUp > 0 && `Came up ${times(cameUp)}, ${onlyReminds ? 'as a reminder' : 'and was never broken'}.`
-  const effect = onlyReminds ? `come up ${times(earlier.cameUp)}` : `held ${outOf(earlier.held, earlier.cameUp)}`
-  const before = earlier.cameUp > 0 && `Before it was a rule, it would have ${effect}.`
+      : cameUp > 0 && `Came up ${times(cameUp)}, and was never broken.`
+  const before =
+    earlier.cameUp > 0 && `Before it was a rule, it would have held ${outOf(earlier.held, earlier.cameUp)}.`
   return [since, before].filter(Boolean).join(' ') || 'Did not come up.'
 }
 
