@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import * as http from 'node:http'
 import * as https from 'node:https'
-import type { AddressInfo } from 'node:net'
+import type { AddressInfo, Socket } from 'node:net'
 import { InputError, messageOf } from '../events/errors.js'
 import { bracketed } from './origin.js'
 
@@ -42,6 +42,15 @@ export async function listen(listener: http.RequestListener, options: ListenOpti
     if (isDraining) response.setHeader('connection', 'close')
     listener(request, response)
   })
+  const sockets = new Set<Socket>()
+  server.on(tls ? 'secureConnection' : 'connection', (socket: Socket) => {
+    sockets.add(socket.once('close', () => sockets.delete(socket)))
+  })
+  const closeIdle = (): void => {
+    server.closeIdleConnections()
+    // Browsers and `fetch` connect ahead of need, and Node counts a connection as idle only after its first request.
+    for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy()
+  }
   const claim = (wanted: number): Promise<unknown> => once(server.listen(wanted, host), 'listening')
   try {
     await claim(port ?? DEFAULT_PORT).catch((error) => (port === undefined ? claim(0) : Promise.reject(error)))
@@ -54,7 +63,7 @@ export async function listen(listener: http.RequestListener, options: ListenOpti
     url: `${tls ? 'https' : 'http'}://${address}:${(server.address() as AddressInfo).port}`,
     async drain() {
       isDraining = true
-      const sweep = setInterval(() => server.closeIdleConnections(), SWEEP_MS)
+      const sweep = setInterval(closeIdle, SWEEP_MS)
       const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_MS)
       await once(server.close(), 'close')
       clearInterval(sweep)

@@ -1,8 +1,10 @@
+import { once } from 'node:events'
 import { writeFileSync } from 'node:fs'
+import { createConnection } from 'node:net'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { z } from 'zod'
 import { NO_PYTHON } from '../../test/support/agent.js'
 import { startServer } from '../../test/support/http.js'
@@ -127,6 +129,18 @@ test("a stream carries its own scope's drafts, and ends when the server stops", 
     { by: 'reflex', intent: 'track' },
     { by: 'planner', response: 'One\n\nevent: two', cost: 3 },
   ])
+})
+
+test('a connection that has sent nothing does not keep the server from stopping', async () => {
+  const { url, owner, close } = await startServer()
+  const socket = createConnection(Number(new URL(url).port), '127.0.0.1')
+  await once(socket, 'connect')
+  await owner.get('/v1/me')
+  // With no timers, the deadline at which every connection is cut never comes.
+  vi.useFakeTimers({ toFake: ['setTimeout'] })
+  const stopped = close()
+  vi.useRealTimers()
+  await Promise.all([stopped, once(socket, 'close')])
 })
 
 test('a token may hold only so many streams, and one that its reader leaves is given back', async () => {
