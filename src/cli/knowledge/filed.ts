@@ -1,7 +1,7 @@
 // Where an item and the project's rules file have the same rule, the file decides. This tells a person so.
 
 import { relative } from 'node:path'
-import { meaningOf } from '../../calls/bindings/keys.js'
+import { coveredBy } from '../../evaluation/queue/covered.js'
 import { type ParsedEntry, RULES_FILE } from '../../learners/enforcement/file/format.js'
 import type { KnownItem } from '../../learners/knowledge/items.js'
 import { plain } from '../output/style.js'
@@ -10,11 +10,8 @@ type Filed = Pick<KnownItem, 'id'> & Partial<Pick<KnownItem, 'inRulesFile' | 'st
 
 /** Leaves out what the file already enforces, as after a clone. A review of those would change nothing. */
 export async function withoutFiled(candidates: readonly KnownItem[], scope: string): Promise<KnownItem[]> {
-  const { entries } = await readProjectRules()
-  const filed = new Set(entries.flatMap(({ id, bindings }) => [id, meaningOf(bindings)]))
-  return candidates.filter(
-    (item) => item.scope !== scope || !(filed.has(item.id) || filed.has(meaningOf(item.bindings))),
-  )
+  const isFiled = coveredBy((await readProjectRules()).entries)
+  return candidates.filter((item) => item.scope !== scope || !isFiled(item))
 }
 
 /** A line for each item that the file governs, since a change to the item leaves what is held as it was. */

@@ -40,7 +40,7 @@ export class Backtester {
   }
 }
 
-/** It lets the process do other work between sessions. `probes` is whether it may look at the disk. */
+/** It lets the process do other work meanwhile. `probes` is whether it may look at the disk. */
 export async function playSessions(
   given: readonly LoggedSession[],
   rules: readonly DatedRule[],
@@ -58,10 +58,14 @@ export async function playSessions(
     }
   }
   const ends = sessions.filter(({ agents }) => agents.size > 0).map(({ lastAt }) => lastAt)
-  const tallies = [...byRule].flatMap(([id, occasions]) => {
-    const rule = rules.find((each) => each.id === id)
-    return rule ? tallyRule(rule, [...occasions.values()], ends) : []
-  })
+  const tallies: RuleBacktest[] = []
+  for (const rule of rules) {
+    // The first of a procedure's rules stands for them all.
+    const occasions = byRule.get(rule.id)
+    byRule.delete(rule.id)
+    if (occasions) tallies.push(tallyRule(rule, [...occasions.values()], ends))
+    if (occasions?.size) await setImmediate()
+  }
   return { rules: tallies.sort(mostBrokenFirst), ...extentOf(sessions) }
 }
 

@@ -1,5 +1,6 @@
 // Plays one logged session through the decisions that live enforcement makes, and notes where each rule came up.
 
+import { setImmediate } from 'node:timers/promises'
 import type { Action } from '../../calls/actions/action.js'
 import { type ExpandedBinding, expandBinding, listOf } from '../../calls/bindings/expand.js'
 import { matchesGlobs } from '../../calls/bindings/glob.js'
@@ -43,6 +44,8 @@ export type RuleIndex = (keys: readonly string[]) => WrittenRule[]
 
 /** Whether a rule is still written is for whoever chose the rules to say. */
 const UNKNOWN: Ask = () => undefined
+/** Between so many, a server answers the calls of agents. */
+const MOMENTS_AT_ONCE = 25
 const PROGRAM_AND_SUBCOMMAND = /^[\w./-]+(?: \w[\w:-]*)?(?= |$)/
 
 export function indexRules(rules: readonly WrittenRule[]): RuleIndex {
@@ -66,6 +69,7 @@ export async function playSession(session: LoggedSession, rulesWith: RuleIndex, 
   const exchange = (): Exchange | undefined =>
     activity.prompt && { prompt: textOf(activity.prompt.seq) ?? '', reply: textOf(activity.prompt.reply) }
   for (const [seq, moment] of moments.entries()) {
+    if (seq % MOMENTS_AT_ONCE === 0) await setImmediate()
     if (moment.type === 'call') {
       const rules = rulesWith(keysOf(moment.actions))
       if (rules.length > 0) occasions.push(...(await judgeCall(rules, moment, activity, exchange, probes)))

@@ -1,10 +1,10 @@
 // Orders candidates by the evidence for them, and makes one entry of those that say the same. Pure.
 
-import { meaningOf } from '../../calls/bindings/keys.js'
 import { type KnownItem, overlaps } from '../../learners/knowledge/items.js'
 import { isWritten } from '../../learners/knowledge/sources.js'
 import { timesSaid } from '../../learners/knowledge/times-said.js'
 import type { RuleBacktest } from '../backtest/tally.js'
+import { heldCallsKey } from './covered.js'
 
 type Counts = Pick<RuleBacktest, 'broken' | 'cameUp' | 'tooBroad'>
 
@@ -97,15 +97,14 @@ function restates(candidate: KnownItem, item: KnownItem): boolean {
     const isTold = candidate.evidence.every((quote) => item.evidence.some((telling) => overlaps(quote, telling)))
     return isTold && timesSaid(item).sessions > 1
   }
-  // Two reminders at the same moment differ in their words, which are all that they have to give.
-  const checks = candidate.bindings.some((binding) => !('remind' in binding))
-  return checks && meaningOf(candidate.bindings) === meaningOf(item.bindings)
+  const key = heldCallsKey(candidate)
+  return key !== undefined && key === heldCallsKey(item)
 }
 
 /** Two items that may say the same share one of these. */
 function searchKeys(item: KnownItem): string[] {
   const turns = item.evidence.flatMap(({ event }) => event ?? [])
-  return [...(item.bindings?.length ? [meaningOf(item.bindings)] : []), ...turns].map((each) => keyOf(item, each))
+  return [heldCallsKey(item), ...turns].flatMap((each) => (each === undefined ? [] : keyOf(item, each)))
 }
 
 function keyOf({ scope }: KnownItem, name: string | number): string {

@@ -1,6 +1,5 @@
 // Picks what a scan has to show from a memory and a backtest: only what is still true, and calls for something.
 
-import { meaningOf } from '../../calls/bindings/keys.js'
 import type { WrittenRuleView } from '../../learners/enforcement/listing.js'
 import type { KnownItem } from '../../learners/knowledge/items.js'
 import { isWritten } from '../../learners/knowledge/sources.js'
@@ -8,6 +7,7 @@ import { timesSaid } from '../../learners/knowledge/times-said.js'
 import { type Contradiction, findContradictions } from '../../memory/contradictions.js'
 import type { Memory } from '../../memory/memory.js'
 import type { RuleBacktest } from '../backtest/tally.js'
+import { coveredBy } from '../queue/covered.js'
 import { loadRecurringFailures, type RecurringFailure, type ScanSubject } from './failures.js'
 
 export interface BrokenRule extends RuleBacktest {
@@ -64,44 +64,35 @@ export async function loadRuleFindings(
     ...(await memory.knowledge({ status: 'active' })),
   ]
   const inForce = (await memory.writtenRules()).filter(({ gone }) => !gone)
-  const written = tried.flatMap((rule) => asWritten(rule, items, inForce) ?? [])
+  const [itemsById, views, backtests] = [byId(items), byId(inForce), byId(tried)]
+  const isInForce = coveredBy(inForce)
+  const written = tried
+    .flatMap((rule) => asWritten(rule, itemsById.get(rule.id), views.get(rule.id)) ?? [])
+    .filter(({ candidate }) => !candidate || !isInForce(candidate))
   const broken = written.filter((rule) => rule.broken > 0)
 
   const isNear = (item: KnownItem): boolean => item.scope === memory.scope
+  const isShown = coveredBy(broken.flatMap(({ candidate }) => candidate ?? []))
   const repeated = (await memory.knowledge({ status: 'candidate', all: true }))
     .filter((item) => scopes.includes(item.scope) && item.kind !== 'procedure' && timesSaid(item).sessions > 1)
-    .filter((item) => !isNear(item) || !isCovered(item, inForce, broken))
+    .filter((item) => !isNear(item) || !(isInForce(item) || isShown(item)))
     .map((candidate) => ({
       ...timesSaid(candidate),
       candidate,
-      backtest: isNear(candidate) ? tried.find(({ id }) => id === candidate.id) : undefined,
+      backtest: isNear(candidate) ? backtests.get(candidate.id) : undefined,
     }))
   return { broken, unbroken: written.length - broken.length, repeated }
 }
 
-/** Nothing for a candidate that was only said, or that another rule in force stands for. */
-function asWritten(
-  rule: RuleBacktest,
-  items: readonly KnownItem[],
-  inForce: readonly WrittenRuleView[],
-): BrokenRule | undefined {
-  const item = items.find(({ id }) => id === rule.id)
+/** Nothing for a candidate that was only said. */
+function asWritten(rule: RuleBacktest, item?: KnownItem, view?: WrittenRuleView): BrokenRule | undefined {
   const quote = item?.evidence.find((each) => isWritten(each) && !each.goneAt)
-  const view = inForce.find(({ id }) => id === rule.id)
   if (view) return { ...rule, file: quote?.file ?? view.sources[0]?.file, line: quote?.line }
-  if (item?.status !== 'candidate' || !quote || isCovered(item, inForce)) return undefined
+  if (item?.status !== 'candidate' || !quote) return undefined
   return { ...rule, file: quote.file, line: quote.line, candidate: item }
 }
 
-/** Whether a rule that is in force, or that is shown already, holds just what the item would. */
-export function isCovered(
-  { id, bindings }: KnownItem,
-  inForce: readonly WrittenRuleView[],
-  shown: readonly BrokenRule[] = [],
-): boolean {
-  // Two reminders at the same moment differ in their words, which are all that they have to give.
-  const checks = bindings?.some((binding) => !('remind' in binding))
-  return [...inForce, ...shown.flatMap(({ candidate }) => candidate ?? [])].some(
-    (rule) => rule.id === id || (checks && meaningOf(rule.bindings) === meaningOf(bindings)),
-  )
+/** Of two with one id, the first counts. */
+function byId<Each extends { id: string }>(all: readonly Each[]): Map<string, Each> {
+  return new Map(all.toReversed().map((each) => [each.id, each]))
 }

@@ -21,11 +21,14 @@ export function withoutOverruled(breaches: readonly Breach[], rules: readonly Wr
   return rules.some(({ correction }) => correction) ? settleCorrections(left, rules, ask) : left
 }
 
-/** A quick test, which is false only if one rule can overrule no breach of the other. Neither is a correction. */
-export function mayOverrule(rule: WrittenRule, other: WrittenRule): boolean {
-  const bindings = rule.bindings.map(expandBinding)
-  const mayBeNearer = other.everywhere || bindings.some(({ within }) => within.length > 0)
-  return mayBeNearer && other.bindings.map(expandBinding).some(isBan)
+/** Returns a function that gives those of some rules that may overrule one of them. None is a correction. */
+export function overrulersAmong(rules: readonly WrittenRule[]): (rule: WrittenRule) => readonly WrittenRule[] {
+  const has = ({ bindings }: WrittenRule, test: (binding: ExpandedBinding) => boolean): boolean =>
+    bindings.map(expandBinding).some(test)
+  const asking = rules.filter((rule) => has(rule, (binding) => wantedBy(binding).length > 0))
+  const inFolders = asking.filter((rule) => has(rule, ({ within }) => within.length > 0))
+  const none: WrittenRule[] = []
+  return (rule) => (!has(rule, isBan) ? none : rule.everywhere ? asking : inFolders)
 }
 
 /** Whether one binding bans a command that another tells the agent to run. */

@@ -16,10 +16,12 @@ export async function loadFindings(projects: readonly Project[], limit: number):
   for (const project of projects) {
     // Among several scopes, a rule from above counts in its own, where it is tried on the calls of them all.
     const instructions = await loadInstructions(project, { withInherited: projects.length === 1 })
-    const tried = (await project.backtest()).filter(({ id }) => instructions.some((each) => each.id === id))
+    const byId = new Map(instructions.map(({ bindings, strict, ...rule }) => [rule.id, rule]))
+    const tried = (await project.backtest()).filter(({ id }) => byId.has(id))
     const found = await loadRuleFindings(project.memory, [project.scope], tried)
     for (const { id, days, tooBroad } of found.broken) {
-      broken.push(...instructions.filter((each) => each.id === id).map(({ bindings, strict, ...rule }) => rule))
+      const rule = byId.get(id)
+      if (rule) broken.push(rule)
       for (const { day, broken: times } of tooBroad ? [] : days) byDay.set(day, (byDay.get(day) ?? 0) + times)
     }
     repeated.push(

@@ -1,9 +1,9 @@
 // The review queue in two parts. The minor part has the candidates whose promotion would change little or nothing.
 
 import type { RuleBacktest } from '../../evaluation/backtest/tally.js'
+import { coveredBy } from '../../evaluation/queue/covered.js'
 import { rankCandidates, restatementFinder } from '../../evaluation/queue/rank.js'
 import { splitQueue } from '../../evaluation/queue/split.js'
-import { isCovered } from '../../evaluation/scan/findings.js'
 import type { KnownItem } from '../../learners/knowledge/items.js'
 import type { Memory } from '../../memory/memory.js'
 import type { OperationTypes } from '../../memory/operations/index.js'
@@ -45,12 +45,12 @@ export async function loadQueue(
 
 async function assessorFor(project: Project): Promise<(candidate: KnownItem) => Assessment> {
   const backtests = new Map((await project.backtest()).map((backtest) => [backtest.id, backtest]))
-  const inForce = (await project.inForce()).filter(({ gone }) => !gone)
+  const isInForce = coveredBy((await project.inForce()).filter(({ gone }) => !gone))
   const active = restatementFinder(await project.memory.knowledge({ status: 'active' }))
   const failing = (await project.contradictions()).flatMap(({ instructions }) => instructions.map(({ id }) => id))
   return (item) => ({
     backtest: backtests.get(item.id),
-    isCovered: item.bindings?.length ? !item.conflicts && isCovered(item, inForce) : active.find(item) !== undefined,
+    isCovered: item.bindings?.length ? !item.conflicts && isInForce(item) : active.find(item) !== undefined,
     isFailing: failing.includes(item.id),
   })
 }
