@@ -9,7 +9,7 @@ import { ConflictError, InputError, NotFoundError } from '../events/errors.js'
 import { exampleProblem } from '../learners/enforcement/examples.js'
 import { readRulesFile } from '../learners/enforcement/file/check.js'
 import { deriveExamples } from '../learners/enforcement/file/derive-examples.js'
-import { RULES_FILE, type RuleEntry, ruleOfEntry } from '../learners/enforcement/file/format.js'
+import { formatProblem, RULES_FILE, type RuleEntry, ruleOfEntry } from '../learners/enforcement/file/format.js'
 import { parseRulesFile } from '../learners/enforcement/file/parse.js'
 import { checkoutAround, decodeRules, findRulesFile, readRulesBytes } from '../learners/enforcement/file/read.js'
 import { withEntries } from '../learners/enforcement/file/update.js'
@@ -34,7 +34,9 @@ export async function findEntry(folder: string, id: string): Promise<(RuleEntry 
 export async function editEntry(folder: string, id: string, { bindings, strict, version }: EntryEdit): Promise<string> {
   const file = findRulesFile(folder)
   const before = file && readRulesText(file)
-  const old = (await parseRulesFile(before ?? '')).entries.find((each) => each.id === id)
+  const { entries, problems } = await parseRulesFile(before ?? '')
+  const old = entries.find((each) => each.id === id)
+  if (!old && before && problems[0]) throw new InputError(`${formatProblem(RULES_FILE, problems[0])} Mend that first.`)
   if (!file || !before || !old) throw new NotFoundError(`${RULES_FILE} has no entry ${id}.`)
   requireOwnFile(file, checkoutAround(folder))
   if (bindings.length === 0)

@@ -146,7 +146,7 @@ describe('writing', () => {
     const crlf = (text: string) => `\uFEFF${text.replaceAll('\n', '\r\n')}`
     const old = `# Ours.\n${ban('aaa', 'strict = true # since May\n')}\n# About zzz.\n${ban('zzz').trim()}`
     const updated = await withEntries(crlf(old), [entry('new'), entry('aaa')], 'rules.toml')
-    const replaced = ban('aaa').replace('\n', '\n# since May\n')
+    const replaced = ban('aaa').replace('bindings', '# since May\nbindings')
     expect(updated).toBe(crlf(`# Ours.\n${replaced}\n# About zzz.\n${ban('zzz')}\n${ban('new')}`))
     expect(await withEntries(updated, [entry('aaa')], 'rules.toml')).toBe(updated)
   })

@@ -13,6 +13,13 @@ export interface Section {
   data?: Record<string, unknown>
 }
 
+/** One `key = value` of an entry, with the comments and empty lines above it. */
+export interface Field {
+  key: string
+  value: unknown
+  lines: string[]
+}
+
 const HEADER = /^[ \t]*\[\[[ \t]*(["']?)rules\1[ \t]*\]\][ \t]*(?:#.*)?$/
 /** Also `[rules]`, `[[rule]]` and `[[rules]`, which would otherwise spoil the entry above. */
 const MISTYPED_HEADER = /^[ \t]*\[[[ \t]*rules?[\] \t]*(?:#.*)?$/i
@@ -51,6 +58,20 @@ export function splitSections(text: string): { sections: Section[]; problems: Ru
 /** The rules that a section defines: one, unless they are written as a list above the first header. */
 export function tablesOf({ data }: Section): unknown[] {
   return Array.isArray(data?.rules) ? data.rules : []
+}
+
+/** The fields in lines of valid TOML, which keep their endings. The header of a nested table counts as one. */
+export function splitFields(lines: readonly string[]): Field[] {
+  const fields: Field[] = []
+  let open: string[] = []
+  for (const line of lines) {
+    open.push(line)
+    const [field] = Object.entries(orUndefined(() => parseToml(open.map((each) => each.replace(/[\r\n]+$/, '')))) ?? {})
+    if (!field) continue
+    fields.push({ key: field[0], value: field[1], lines: open })
+    open = []
+  }
+  return fields
 }
 
 export function tooManyRules(line: number): RulesProblem {

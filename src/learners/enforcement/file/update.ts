@@ -1,10 +1,11 @@
 // Adds entries to the text of a rules file, and leaves every other line as it was.
 
+import { isDeepStrictEqual } from 'node:util'
 import { InputError } from '../../../events/errors.js'
 import { formatProblem, type RuleEntry } from './format.js'
 import { FILE_HEAD, layOutEntry } from './layout.js'
 import { parseRulesFile } from './parse.js'
-import { commentsIn, isBlank, type Section, splitSections, tablesOf } from './sections.js'
+import { commentsIn, isBlank, type Section, splitFields, splitSections, tablesOf } from './sections.js'
 
 /**
  * The text with these entries: each in place of the one that has its id, or else at the end. Throws an `InputError` if
@@ -29,20 +30,35 @@ export async function withEntries(text: string, entries: readonly RuleEntry[], f
     wanted.delete(id)
     return entry ? [{ section, entry }] : []
   })
-  if (!/[\r\n]$/.test(opened)) lines.push(`${lines.pop()}${lineEnd}`)
+  const isUnended = !/[\r\n]$/.test(opened)
+  if (isUnended) lines.push(`${lines.pop()}${lineEnd}`)
   for (const { section, entry } of replacements.reverse()) {
     // Comments after an entry's last field introduce the next entry.
-    const body = section.lines.slice(1, section.lines.findLastIndex((line) => !isBlank(line)) + 1)
-    const laidOut = layOutEntry(entry)
-    const isSame = body.filter((line) => !isBlank(line)).join('\n') === laidOut.join('\n')
-    if (!isSame) lines.splice(section.line, body.length, ...ended([...commentsIn(body), ...laidOut]))
+    const length = section.lines.findLastIndex((line) => !isBlank(line))
+    const body = lines.slice(section.line, section.line + length)
+    lines.splice(section.line, length, ...withFields(body, ended(layOutEntry(entry)), lineEnd))
   }
   for (const entry of wanted.values())
     lines.push(...ended([...(lines.at(-1)?.trim() ? [''] : []), '[[rules]]', ...layOutEntry(entry)]))
 
-  const updated = lines.join('')
+  const updated = lines.join('').slice(0, isUnended && wanted.size === 0 ? -lineEnd.length : undefined)
   await requireEntries(updated, [...before.entries, ...entries], file)
   return updated
+}
+
+/** An entry's lines with new fields. One that has its value already stays as it is written, and no comment is lost. */
+function withFields(body: readonly string[], laidOut: readonly string[], lineEnd: string): string[] {
+  const wanted = splitFields(laidOut)
+  const fields = splitFields(body).map((old) => {
+    const field = wanted.find(({ key }) => key === old.key)
+    if (isDeepStrictEqual(field?.value, old.value)) return old
+    const comments = commentsIn(old.lines.map((line) => line.trimEnd())).map((comment) => comment + lineEnd)
+    return { ...old, lines: [...comments, ...(field?.lines ?? [])] }
+  })
+  const indexOf = (sought?: string): number => fields.findIndex(({ key }) => key === sought)
+  for (const [at, field] of wanted.entries())
+    if (indexOf(field.key) < 0) fields.splice(indexOf(wanted[at - 1]?.key) + 1, 0, field)
+  return fields.flatMap(({ lines }) => lines)
 }
 
 /** The id of an entry that has a problem, which a new entry may still replace. */
