@@ -18,7 +18,11 @@ export interface Place {
   hasFolder: boolean
 }
 
-export function placeOf({ scope, source, call: { cwd, checkout } }: AcceptedCall): Place {
+export function placeOf({
+  scope,
+  source,
+  call: { cwd, checkout },
+}: Pick<AcceptedCall, 'scope' | 'source' | 'call'>): Place {
   return { scope, source, hasFolder: (checkout ?? cwd) !== undefined }
 }
 
@@ -44,8 +48,14 @@ function namesAbove(context: MemoryContext, merges: readonly Merge[], place: Pla
   if (project !== undefined && !isDatabaseScope(project))
     return [project, ...namesAbove(context, merges, { scope: project, source, hasFolder: true })]
   const parents = parentScopes(scope)
-  const isPersonal = hasFolder || isProxyScope(scope) || (context.isPersonal && ownScope(context, merges) === scope)
-  return isPersonal ? [...parents, userScope(personBehind(source))] : parents
+  const isOwnWork = (): boolean => context.isPersonal && ownScope(context, merges) === scope
+  const user = userScopeAt({ scope, source, hasFolder: hasFolder || isOwnWork() })
+  return user ? [...parents, user] : parents
+}
+
+/** The scope of the person whose global rules apply at a place. An application's has none. */
+export function userScopeAt({ scope, source, hasFolder }: Place): string | undefined {
+  return hasFolder || isProxyScope(scope) ? userScope(personBehind(source)) : undefined
 }
 
 /** The memory's own scope, and then those above it. */

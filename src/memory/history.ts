@@ -5,6 +5,7 @@ import { digest } from '../events/digest.js'
 import type { CallEvent, LedgerEvent } from '../events/events.js'
 import type { TurnEvent } from '../events/knowledge-events.js'
 import { findRepository } from '../events/repository.js'
+import { isProxyScope, splitProxyScope } from '../events/scope.js'
 import { requireRole, requireScope } from '../ledger/authority.js'
 import { CHECKOUTS, loadCheckoutsHere } from '../ledger/checkouts.js'
 import type { MemoryContext } from '../ledger/context.js'
@@ -25,11 +26,11 @@ export interface LedgerExtent {
 }
 
 export interface History {
-  /** Of the memory's scope and of those in which its rules hold too, the latest in use first. */
+  /** Of the memory's scope, and then of those in which its rules hold too, the latest in use first. */
   extents(): Promise<LedgerExtent[]>
   /** The calls and turns among the next events, less those that are rolled back or untrusted. Nothing at the end. */
   read(scope: string, after: number): Promise<{ events: HistoryEvent[]; lastSeq: number } | undefined>
-  /** The top folder of the latest checkout in which a call of the memory's scope ran, on any machine. */
+  /** The top folder of the scope's newest checkout, on any machine. An agent is not told where others work. */
   lastCheckout(): Promise<string | undefined>
   /** The scopes that a log has been learned into, whether or not a scope was named then. */
   scopesOfLog(log: string): Promise<string[]>
@@ -44,7 +45,9 @@ export function historyMethods(context: MemoryContext): History {
         const found: (LedgerExtent & { lastAt: string })[] = []
         for (const data of await tx.existing([own, ...(await scopesBelow(context, tx, [own]))]))
           found.push({ ...(await loadExtent(data)), lastAt: (await data.rows.latestTime()) ?? '' })
-        return found.sort((a, b) => b.lastAt.localeCompare(a.lastAt))
+        return found.sort(
+          (a, b) => Number(b.scope === own) - Number(a.scope === own) || b.lastAt.localeCompare(a.lastAt),
+        )
       }),
     read(scope, after) {
       requireRole(context, 'reviewer', "read others' calls")
@@ -62,15 +65,17 @@ export function historyMethods(context: MemoryContext): History {
     scopesOfLog: (log) => scopesLearnedFrom(context, log),
     lastCheckout: () =>
       store.readScope(context.locate().scope, async ({ documents }) => {
+        if (context.role === 'agent') return undefined
         const { seen, tops } = await documents.get(CHECKOUTS)
         return seen?.at(-1)?.top ?? tops.at(-1)
       }),
   }
 }
 
-/** The folder of this machine in which the memory's scope is worked on: the process's, or else the latest that is left. */
+/** The folder of this machine in which the memory's scope is worked on: the process's, or else the newest that is left. */
 export function findCheckoutHere(context: MemoryContext): Promise<string | undefined> {
-  return context.store.readScope(context.locate().scope, async (data) => {
+  const { scope } = context.locate()
+  return context.store.readScope(isProxyScope(scope) ? splitProxyScope(scope)[0] : scope, async (data) => {
     const here = process.cwd()
     if ((await data.tx.resolve(findRepository(here)?.scope ?? here)) === data.scope) return here
     return (await loadCheckoutsHere(data, context.store.home)).findLast(existsSync)

@@ -1,6 +1,13 @@
 import { emitWarning, InputError, messageOf } from '../events/errors.js'
 import { LOCAL_SOURCE } from '../events/events.js'
-import { acceptViewpoint, createLocator, isPersonal, type Viewpoint, withViewpointDefaults } from '../events/scope.js'
+import {
+  acceptViewpoint,
+  createLocator,
+  isPersonal,
+  isProxyScope,
+  type Viewpoint,
+  withViewpointDefaults,
+} from '../events/scope.js'
 import { foldCorrections } from '../learners/enforcement/corrections/fold.js'
 import { Enforcer } from '../learners/enforcement/enforcer.js'
 import { foldEnforcement } from '../learners/enforcement/fold.js'
@@ -160,6 +167,9 @@ function createMemory(parts: LocalParts, viewpoint: Viewpoint): LocalMemory {
     cwd: context.cwd,
     async onThisMachine() {
       const here = { ...viewpoint, cwd: await findCheckoutHere(context), personal: context.isPersonal }
+      // With no folder, a proxy's scope would get the rules file of the process's, which is another project's.
+      if (here.cwd === undefined && isProxyScope(context.locate().scope))
+        return createMemory({ ...parts, probes: false, locate: createLocator(false) }, here)
       return createMemory({ ...parts, probes: true, locate: createLocator(true) }, here)
     },
     ingest: ingestMethod(knowledge.ingest, enforcer),

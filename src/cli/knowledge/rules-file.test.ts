@@ -65,6 +65,10 @@ it('keeps an entry that was edited by hand, shows it, and does not ask about it 
   const waiting = await withoutFiled(candidates, memory.scope)
   expect(renderCandidateTable(waiting)).toMatch(/^id.*\n.*`bbb`\. +holds\n {4}Holds `bbb`\.$/)
   await expect(acceptForProject(memory, [(await memory.writtenRules())[0].id])).rejects.toThrow(/Edit or delete it/)
+
+  write(FILE, '[[rules]]\nquote = "Mind the quota."\nbindings = [{ when = "deploy", remind = true }]\n')
+  const reminder = { ...candidates[0], bindings: [{ type: 'check', when: 'deploy', remind: true } as const] }
+  expect(await withoutFiled([reminder], memory.scope)).toEqual([reminder])
 })
 
 it('refuses what does not belong in the file, and then changes nothing', async () => {

@@ -90,7 +90,12 @@ export async function playSession(session: LoggedSession, rulesWith: RuleIndex, 
     )
     activity = afterFinish(activity, undefined, false)
   }
-  return occasions
+  return session.isPartial ? occasions.filter(({ breaches }) => !breaches.some(mayRestOnUnread)) : occasions
+}
+
+/** The step, or the user's request, may be in the part of a session that was not read. */
+function mayRestOnUnread({ binding, owed }: Breach): boolean {
+  return Boolean(binding.asked) || owed.some(({ why }) => why === 'missing')
 }
 
 /** The replies after which the main agent did nothing until the user spoke. A turn that was interrupted has none. */

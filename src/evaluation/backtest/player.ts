@@ -4,18 +4,9 @@
 import { FINISH_KEY } from '../../calls/bindings/keys.js'
 import type { WrittenRule } from '../../events/bindings.js'
 import { digest } from '../../events/digest.js'
-import { keysOf } from '../../learners/enforcement/enforcer.js'
 import { overrulersAmong } from '../../learners/enforcement/precedence.js'
 import { indexRules, type Occasion, playSession } from './play.js'
 import type { LoggedSession } from './sessions.js'
-
-interface Played {
-  revision: number
-  /** Only a rule with one of these can come up in the session. */
-  keys: string[]
-  /** By the `hash` of a group. */
-  occasions: Map<string, Occasion[]>
-}
 
 /** The rules that have one id, as the steps of a procedure do. */
 interface Group {
@@ -28,7 +19,8 @@ interface Group {
 /** Each draft adds a rule, so past this many more than are in use, a session's results are dropped. */
 const MAX_UNUSED = 100
 
-const played = new WeakMap<LoggedSession, Played>()
+/** By session, and then by the `hash` of a group. */
+const played = new WeakMap<LoggedSession, { revision: number; occasions: Map<string, Occasion[]> }>()
 
 /** Returns a function that gives the occasions of all the rules in a session. */
 export function sessionPlayer(
@@ -43,10 +35,11 @@ export function sessionPlayer(
     groups.set(id, { id, rules: [...earlier, rule], hash: digest(hash, rule, hashes.get(overrulersOf(rule))) })
   }
   return async (session) => {
-    const known = playedSoFar(session)
-    const wanted = [...new Set(rulesWith(known.keys).flatMap(({ id }) => groups.get(id) ?? []))]
-    if (known.occasions.size > wanted.length + MAX_UNUSED) known.occasions = new Map()
-    const { occasions } = known
+    const wanted = [...new Set(rulesWith([...session.keys, FINISH_KEY]).flatMap(({ id }) => groups.get(id) ?? []))]
+    const known = played.get(session)
+    const isUsable = known?.revision === session.revision && known.occasions.size <= wanted.length + MAX_UNUSED
+    const { occasions } = isUsable ? known : { occasions: new Map<string, Occasion[]>() }
+    played.set(session, { revision: session.revision, occasions })
     const missing = wanted.filter(({ hash }) => !occasions.has(hash))
     if (missing.length > 0) {
       const own = missing.flatMap((group) => group.rules)
@@ -58,15 +51,4 @@ export function sessionPlayer(
     }
     return wanted.flatMap(({ hash }) => occasions.get(hash) ?? [])
   }
-}
-
-/** It is begun again whenever the session has grown. */
-function playedSoFar(session: LoggedSession): Played {
-  const { revision, moments } = session
-  const known = played.get(session)
-  if (known?.revision === revision) return known
-  const keys = [...moments.values()].flatMap((moment) => (moment.type === 'call' ? keysOf(moment.actions) : FINISH_KEY))
-  const fresh = { revision, keys: [...new Set(keys)], occasions: new Map() }
-  played.set(session, fresh)
-  return fresh
 }

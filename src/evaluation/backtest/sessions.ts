@@ -4,6 +4,7 @@
 import { acceptRequest } from '../../calls/accept.js'
 import type { Action } from '../../calls/actions/action.js'
 import { actionsOf } from '../../calls/actions/index.js'
+import { actionKeys } from '../../calls/bindings/keys.js'
 import { type CallRequest, parseCall } from '../../calls/parse.js'
 import type { PathContext } from '../../calls/paths.js'
 import type { Call, Result } from '../../events/call.js'
@@ -23,6 +24,7 @@ import { acceptTurn, type NewTurn } from '../../learners/knowledge/intake/turns.
 import { pathContextOf } from '../../ledger/checkouts.js'
 import { callKey } from '../../ledger/deduplicate.js'
 import type { CallOutcome } from '../../ledger/ledger.js'
+import { placeOf, userScopeAt } from '../../ledger/nested-scopes.js'
 import type { HistoryEvent } from '../../memory/history.js'
 
 interface Moment {
@@ -55,12 +57,18 @@ export interface TurnMoment extends Moment, Pick<NewTurn, 'role' | 'refused'> {
 export interface LoggedSession {
   id: string
   moments: Map<string, CallMoment | TurnMoment>
+  /** Those of its calls' actions. Only a rule that has one of them can come up at a call. */
+  keys: Set<string>
   /** Where each agent's last call left it. */
   agents: Map<string | undefined, Pick<Activity, 'cwd' | 'switched'>>
   /** The time of its latest moment. */
   lastAt: string
   /** How many times it has been added to, so that what was worked out from it can be told to be out of date. */
   revision: number
+  /** It may have begun before the first event that was read. */
+  isPartial?: true
+  /** For a stored session, the scope of the person whose global rules apply in it, if any do. */
+  userScope?: string
 }
 
 /** Whether an entry, which the disk places here, belongs to the project. */
@@ -96,7 +104,9 @@ export class LoggedSessions {
     if (event.type === 'call') {
       const { call, result, amends = seq } = event
       const key = eventId({ scope, seq: amends })
-      this.addCall({ ...call, session: sessionName(call.session), at }, result, { key })
+      const session = sessionName(call.session)
+      this.addCall({ ...call, session, at }, result, { key })
+      this.sessionOf(session).userScope ??= userScopeAt(placeOf({ scope, source, call }))
       return
     }
     const { role, refused, text } = event
@@ -125,6 +135,7 @@ export class LoggedSessions {
     // A copy that was written while the command still ran does not say how it ended.
     if (result.inferred && session.moments.has(key)) return
     const at = timeIn(session, call.at)
+    for (const each of actions.flatMap(actionKeys)) session.keys.add(each)
     session.moments.set(key, { type: 'call', key, at, place, request, agent, branch, actions, paths, outcome })
   }
 
@@ -137,7 +148,14 @@ export class LoggedSessions {
   }
 
   private sessionOf(id: string): LoggedSession {
-    const session = this.all.get(id) ?? { id, moments: new Map(), agents: new Map(), lastAt: '', revision: 0 }
+    const session = this.all.get(id) ?? {
+      id,
+      moments: new Map(),
+      keys: new Set(),
+      agents: new Map(),
+      lastAt: '',
+      revision: 0,
+    }
     session.revision++
     this.all.set(id, session)
     return session

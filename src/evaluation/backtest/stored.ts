@@ -5,6 +5,7 @@ import { LRUCache } from 'lru-cache'
 import { expandBinding } from '../../calls/bindings/expand.js'
 import { hasSubject } from '../../calls/bindings/match.js'
 import { digest } from '../../events/digest.js'
+import { isUserScope } from '../../events/scope.js'
 import type { History, LedgerExtent } from '../../memory/history.js'
 import type { LocalMemory } from '../../memory/memory.js'
 import { type Backtested, Backtester, playSessions } from './backtester.js'
@@ -32,6 +33,8 @@ export class StoredBacktests {
   private readonly logs = new LRUCache<string, Promise<Backtester>>({ ...EXPIRY, max: 3 })
   private readonly results = new LRUCache<string, Promise<StoredBacktest[]>>({ ...EXPIRY, max: 2 * MAX_SCOPES })
 
+  constructor(private readonly maxEvents = MAX_EVENTS) {}
+
   /**
    * A store keeps no file contents, so a rule about the text of edits is tried on this machine's logs. It has no result
    * if the memory may not read them, or if there are none.
@@ -48,12 +51,14 @@ export class StoredBacktests {
     return [...inStore, ...inLogs.filter(({ read }) => read.sessions > 0)]
   }
 
-  private async runOnLedgers({ history, probes }: LocalMemory, rules: DatedRule[]): Promise<StoredBacktest[]> {
-    const extents = withinLimits(await history.extents())
-    return this.once(digest(extents, rules, probes), async () => {
+  private async runOnLedgers({ history, probes, scope }: LocalMemory, rules: DatedRule[]): Promise<StoredBacktest[]> {
+    const extents = withinLimits(await history.extents(), this.maxEvents)
+    const person = isUserScope(scope) ? scope : undefined
+    return this.once(digest(extents, rules, probes, person), async () => {
       const sessions: LoggedSession[] = []
       for (const extent of extents) sessions.push(...(await this.readerOf(extent).sessions(history)))
-      return withExtent(await playSessions(sessions, rules, probes))
+      const governed = person ? sessions.filter(({ userScope }) => userScope === person) : sessions
+      return withExtent(await playSessions(governed, rules, probes))
     })
   }
 
@@ -77,8 +82,8 @@ export class StoredBacktests {
 
   private readerOf(extent: LedgerExtent): LedgerReader {
     const known = this.ledgers.get(extent.scope)
-    const reader = known?.canReach(extent) ? known : new LedgerReader(extent)
-    this.ledgers.set(extent.scope, reader, { size: Math.min(extent.lastSeq, MAX_EVENTS) })
+    const reader = known?.canReach(extent) ? known : new LedgerReader(extent, this.maxEvents)
+    this.ledgers.set(extent.scope, reader, { size: Math.min(extent.lastSeq, this.maxEvents) })
     return reader
   }
 }
@@ -88,18 +93,19 @@ class LedgerReader {
   private readonly gathered = new LoggedSessions()
   private readonly start: number
   private lastSeq: number
-  /** The sessions that were under way at `start`. A step that they took before it would seem to have been skipped. */
-  private cut: string[] = []
   private reading: Promise<unknown> = Promise.resolve()
 
-  constructor(private readonly extent: LedgerExtent) {
-    this.start = Math.max(0, extent.lastSeq - MAX_EVENTS)
+  constructor(
+    private readonly extent: LedgerExtent,
+    private readonly maxEvents: number,
+  ) {
+    this.start = Math.max(0, extent.lastSeq - maxEvents)
     this.lastSeq = this.start
   }
 
   /** Whether reading on will do, with no need to begin again. */
   canReach({ version, lastSeq }: LedgerExtent): boolean {
-    return version === this.extent.version && lastSeq - this.start <= 2 * MAX_EVENTS
+    return version === this.extent.version && lastSeq - this.start <= 2 * this.maxEvents
   }
 
   /** Requests that arrive together read one after the other, so that no event is added twice. */
@@ -107,7 +113,7 @@ class LedgerReader {
     const readOn = (): Promise<void> => this.readToEnd(history)
     this.reading = this.reading.then(readOn, readOn)
     await this.reading
-    return [...this.gathered.all.values()].filter(({ id }) => !this.cut.includes(id))
+    return [...this.gathered.all.values()]
   }
 
   private async readToEnd(history: History): Promise<void> {
@@ -118,17 +124,18 @@ class LedgerReader {
         this.gathered.addEvent(event)
         if (at % EVENTS_AT_ONCE === 0) await setImmediate()
       }
-      if (this.start > 0 && this.lastSeq === this.start) this.cut = [...this.gathered.all.keys()]
+      const isFirstAfterCut = this.start > 0 && this.lastSeq === this.start
+      if (isFirstAfterCut) for (const session of this.gathered.all.values()) session.isPartial = true
       this.lastSeq = page.lastSeq
     }
   }
 }
 
-function withinLimits(extents: readonly LedgerExtent[]): LedgerExtent[] {
+function withinLimits(extents: readonly LedgerExtent[], maxEvents: number): LedgerExtent[] {
   let events = 0
   return extents.slice(0, MAX_SCOPES).filter(({ lastSeq }) => {
     events += lastSeq
-    return events - lastSeq < MAX_EVENTS
+    return events - lastSeq < maxEvents
   })
 }
 

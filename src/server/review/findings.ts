@@ -13,9 +13,7 @@ export async function loadFindings(projects: readonly Project[], limit: number):
   const byDay = new Map<string, number>()
   const ends: string[] = []
   let unbroken = 0
-  for (const project of projects) {
-    // Among several scopes, a rule from above counts in its own, where it is tried on the calls of them all.
-    const instructions = await loadInstructions(project, { withInherited: projects.length === 1 })
+  for (const [project, instructions] of await loadInstructions(projects)) {
     const byId = new Map(instructions.map(({ bindings, strict, ...rule }) => [rule.id, rule]))
     const tried = (await project.backtest()).filter(({ id }) => byId.has(id))
     const found = await loadRuleFindings(project.memory, [project.scope], tried)

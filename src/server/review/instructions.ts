@@ -4,6 +4,7 @@ import { describeBinding } from '../../calls/bindings/describe.js'
 import { expandBinding } from '../../calls/bindings/expand.js'
 import type { RuleBacktest } from '../../evaluation/backtest/tally.js'
 import type { Binding } from '../../events/bindings.js'
+import { parentScopes } from '../../events/scope.js'
 import { matchesSearch } from '../../events/search.js'
 import type { WrittenRuleView } from '../../learners/enforcement/listing.js'
 import type { KnownItem } from '../../learners/knowledge/items.js'
@@ -22,9 +23,7 @@ export async function listInstructions(
   projects: readonly Project[],
   { effect, search = '', limit, offset = 0 }: Listing['parsed'],
 ): Promise<Omit<Listing['result'], 'scopesLeftOut'>> {
-  const all: BoundInstruction[] = []
-  for (const project of projects)
-    all.push(...(await loadInstructions(project, { withInherited: projects.length === 1 })))
+  const all = [...(await loadInstructions(projects)).values()].flat()
   const found = all.filter(({ id, text, file, bindings }) =>
     matchesSearch(search, [id, text, file, ...bindings.map(describeBinding)]),
   )
@@ -34,8 +33,21 @@ export async function listInstructions(
   return { rules: rules.slice(offset, offset + limit).map(({ bindings, strict, ...rule }) => rule), counts }
 }
 
+/** Among several scopes, a rule from above counts only there, where it is tried on the calls of them all. */
+export async function loadInstructions(projects: readonly Project[]): Promise<Map<Project, BoundInstruction[]>> {
+  const listed = new Map<Project, BoundInstruction[]>()
+  for (const project of projects)
+    listed.set(project, await instructionsIn(project, { withInherited: projects.length === 1 }))
+  // A scope below another, such as a proxy's, may have the same rules file.
+  const all = [...listed.values()].flat()
+  const filed = new Set(all.filter(({ origin }) => origin === 'file').map(({ id, scope }) => `${id} ${scope}`))
+  const isOwn = ({ id, scope, origin }: Instruction): boolean =>
+    origin !== 'file' || !parentScopes(scope).some((parent) => filed.has(`${id} ${parent}`))
+  return new Map([...listed].map(([project, instructions]) => [project, instructions.filter(isOwn)]))
+}
+
 /** The rules in force, and the other items that an instruction file has. A rejected one is still written there. */
-export async function loadInstructions(
+async function instructionsIn(
   project: Project,
   { withInherited }: { withInherited: boolean },
 ): Promise<BoundInstruction[]> {

@@ -7,7 +7,9 @@ import { type Happening, repository, sessionLog } from '../../../test/support/ba
 import { checkoutWith, writeTree } from '../../../test/support/checkout.js'
 import { startServer } from '../../../test/support/http.js'
 import { openMemory, scratch, scratchStore } from '../../../test/support/memory.js'
+import { StoredBacktests } from '../../evaluation/backtest/stored.js'
 import { backtest, learn } from '../../index.js'
+import type { LocalMemory } from '../../memory/memory.js'
 
 const LINT = 'Run `make lint` before committing.'
 const EDIT = { edit: 'src/cart.ts' }
@@ -139,6 +141,76 @@ it("shows and changes a rules file only for the owner's token of a server that p
     'pnpm add pass pass',
     'pnpm i pass pass',
   ])
+})
+
+it('changes only the fields of an entry that an edit changes', async () => {
+  const entry = [
+    ...['version = 1', '[[rules]]', "quote = 'Use pnpm.' # From Ada.", 'id   = "no-npm"'],
+    ...['bindings = [{ when = "npm", instead = "pnpm" }] # All of it.', 'examples = [', '  # The usual one.'],
+    ...['  { expect = "hold", calls = ["npm ci"] },', ']'],
+  ].join('\r\n')
+  const cwd = checkoutWith({ '.hardwon/rules.toml': entry })
+  const { memory, owner, trial } = await served(cwd, { probes: true })
+  await agent(memory, { cwd }).works('ls')
+  const { version } = await trial('no-npm')
+  await owner.post('/v1/page/rules/no-npm/file', {
+    version,
+    strict: true,
+    bindings: [{ type: 'check', when: 'npm ci' }],
+  })
+  expect(readFileSync(join(cwd, '.hardwon/rules.toml'), 'utf8')).toBe(
+    entry
+      .replace('Ada.', 'Ada.\r\nstrict = true')
+      .replace(/bindings.*/, '# All of it.\r\nbindings = [{ when = "npm ci" }]'),
+  )
+})
+
+it('counts a rules file once, though a scope below its own has the same checkout', async () => {
+  const cwd = checkoutWith({ '.hardwon/rules.toml': RULES })
+  const { memory, owner } = await served(cwd, { probes: true, scope: undefined })
+  for (const scope of [memory.scope, `${memory.scope} mcp:shell`])
+    await agent(memory.with({ scope }), { cwd }).works('npm ci')
+  const { rules } = await owner.get('/v1/page/rules?search=no-npm')
+  expect(rules.map(({ scope, backtest }) => [scope, backtest.broken + backtest.earlier.held])).toEqual([
+    [memory.scope, 2],
+  ])
+})
+
+it("tries a person's global rule only on their own work in a folder", async () => {
+  const cwd = checkoutWith({})
+  const store = scratchStore()
+  const memory = await openMemory({ store, probes: true })
+  const { owner } = await startServer({ store })
+  await owner.post('/v1/tokens', { source: 'kim', role: 'agent', vouch: true })
+  const { id } = await memory.with({ scope: 'hardwon:user:local' }).propose({ text: FORCE })
+  const push = (name: string, place: object) =>
+    memory.record({ tool: 'Bash', input: `git push --force ${name}`, session: name, ...place }, { ok: true })
+  await push('own', { cwd })
+  await push('kim', { cwd, source: 'kim' })
+  await push('app', { scope: 'app' })
+  const { backtest } = await owner.post(`/v1/page/rules/${id}/backtest?scope=hardwon:user:local`)
+  expect(backtest.breaches.map(({ session }) => session)).toEqual(['own'])
+})
+
+it('does not tell an agent in which folder others work', async () => {
+  const cwd = checkoutWith({})
+  const { memory, issue } = await served(cwd)
+  await agent(memory, { cwd }).works('ls')
+  const folderFor = async (role: string) =>
+    (await (await issue({ source: role, role })).post('/v1/page/try', { tool: 'Bash', text: 'ls' })).cwd
+  expect([await folderFor('reviewer'), await folderFor('agent')]).toEqual([cwd, undefined])
+})
+
+it('counts what is read of a session that is longer than the limit, but not a step that it may have taken before', async () => {
+  const memory = (await openMemory({ scope: 'shop' })) as LocalMemory
+  for (const command of ['make lint', 'npm ci', 'npm ci', COMMIT, 'npm ci']) await agent(memory).works(command)
+  // A busier scope below must not take the place of the memory's own.
+  for (const command of ['ls', 'ls', 'ls']) await agent(memory.with({ scope: 'shop/till' })).works(command)
+  const results = await new StoredBacktests(3).run(memory, [
+    { id: 'npm', words: '', bindings: [{ type: 'forbid', command: 'npm' }] },
+    { id: 'lint', words: '', bindings: [{ type: 'check', when: 'git commit', passed: 'make lint' }] },
+  ])
+  expect(results.map(({ id, broken }) => `${id} ${broken}`)).toEqual(['npm 2', 'lint 0'])
 })
 
 it('makes one entry of the candidates that hold the same calls, and sets the others aside once one is in force', async () => {
