@@ -72,13 +72,17 @@ export function historyMethods(context: MemoryContext): History {
   }
 }
 
-/** The folder of this machine in which the memory's scope is worked on: the process's, or else the newest that is left. */
-export function findCheckoutHere(context: MemoryContext): Promise<string | undefined> {
+/**
+ * The folder of this machine in which the memory's scope is worked on: the process's, or else the newest that is left.
+ * `startScope` is one that the process was started with, whose last resort is the process's folder, as a command's is.
+ */
+export function findCheckoutHere(context: MemoryContext, startScope?: string): Promise<string | undefined> {
   const { scope } = context.locate()
   return context.store.readScope(isProxyScope(scope) ? splitProxyScope(scope)[0] : scope, async (data) => {
     const here = process.cwd()
     if ((await data.tx.resolve(findRepository(here)?.scope ?? here)) === data.scope) return here
-    return (await loadCheckoutsHere(data, context.store.home)).findLast(existsSync)
+    const seen = (await loadCheckoutsHere(data, context.store.home)).findLast(existsSync)
+    return seen ?? (scope === startScope ? here : undefined)
   })
 }
 

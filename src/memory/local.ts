@@ -68,12 +68,13 @@ const OPENING_DELIVERY_MS = 1000
 interface LocalParts extends Pick<MemoryContext, 'store' | 'ledger' | 'backlog' | 'isShared' | 'probes' | 'locate'> {
   config: LearnerConfig
   broker: DraftBroker
+  startScope?: string
   close(): Promise<void>
 }
 
 /** Opens a SQLite or PostgreSQL store, creating its tables if need be. */
 export async function openLocal(location: string, options: OpenOptions, mode: CallerMode): Promise<LocalMemory> {
-  const { caller, report = (error) => emitWarning(messageOf(error)), isShared = false } = mode
+  const { caller, report = (error) => emitWarning(messageOf(error)), isShared = false, startScope } = mode
   const { probes = true, without = [], autoTidy = caller === undefined } = options
   if (without.length > 0 && location !== IN_MEMORY)
     throw new InputError('Features can be switched off only for the store :memory:.')
@@ -100,7 +101,7 @@ export async function openLocal(location: string, options: OpenOptions, mode: Ca
     await store.close()
   }
   const [locate, broker] = [createLocator(probes), new DraftBroker(store)]
-  const parts: LocalParts = { store, ledger, backlog, isShared, probes, locate, config, broker, close }
+  const parts: LocalParts = { store, ledger, backlog, isShared, probes, locate, config, broker, startScope, close }
 
   try {
     const memory = createMemory(parts, viewpoint)
@@ -166,7 +167,11 @@ function createMemory(parts: LocalParts, viewpoint: Viewpoint): LocalMemory {
     probes: context.probes,
     cwd: context.cwd,
     async onThisMachine() {
-      const here = { ...viewpoint, cwd: await findCheckoutHere(context), personal: context.isPersonal }
+      const here = {
+        ...viewpoint,
+        cwd: await findCheckoutHere(context, parts.startScope),
+        personal: context.isPersonal,
+      }
       // With no folder, a proxy's scope would get the rules file of the process's, which is another project's.
       if (here.cwd === undefined && isProxyScope(context.locate().scope))
         return createMemory({ ...parts, probes: false, locate: createLocator(false) }, here)

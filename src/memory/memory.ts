@@ -108,6 +108,8 @@ export interface CallerMode {
   exits?: boolean
   /** The process serves many callers. */
   isShared?: boolean
+  /** The scope that a server was started with. */
+  startScope?: string
   /** Takes the errors that are not thrown. By default they become process warnings. */
   report?(error: unknown): void
 }

@@ -55,7 +55,7 @@ export async function serve(options: ServeOptions = {}): Promise<Server> {
   const log = new Log(options.logLevel ?? 'warn')
   const report = (error: unknown, operation?: string): void =>
     options.onError ? options.onError(error) : log.error(error, operation)
-  const memory = await openDatabase(store, { probes: false }, { report, isShared: true })
+  const memory = await openDatabase(store, { probes: false }, { report, isShared: true, startScope: scope })
   try {
     // A bad scope is refused now, and not at each request.
     memory.with(defaults)

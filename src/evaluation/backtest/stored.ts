@@ -28,6 +28,7 @@ export class StoredBacktests {
   private readonly ledgers = new LRUCache<string, LedgerReader>({
     ...EXPIRY,
     updateAgeOnGet: true,
+    // It holds all the scopes that are `withinLimits`, or each request would parse them anew.
     maxSize: 3 * MAX_EVENTS,
   })
   private readonly logs = new LRUCache<string, Promise<Backtester>>({ ...EXPIRY, max: 3 })
@@ -52,7 +53,7 @@ export class StoredBacktests {
   }
 
   private async runOnLedgers({ history, probes, scope }: LocalMemory, rules: DatedRule[]): Promise<StoredBacktest[]> {
-    const extents = withinLimits(await history.extents(), this.maxEvents)
+    const extents = withinLimits(await history.extents(), ({ lastSeq }) => lastSeq, this.maxEvents)
     const person = isUserScope(scope) ? scope : undefined
     return this.once(digest(extents, rules, probes, person), async () => {
       const sessions: LoggedSession[] = []
@@ -131,11 +132,17 @@ class LedgerReader {
   }
 }
 
-function withinLimits(extents: readonly LedgerExtent[], maxEvents: number): LedgerExtent[] {
+/** The first of some scopes that can be tried together. No further one is, once they have `maxEvents` between them. */
+export function withinLimits<Scope>(
+  scopes: readonly Scope[],
+  eventsOf: (scope: Scope) => number,
+  maxEvents = 2 * MAX_EVENTS,
+): Scope[] {
   let events = 0
-  return extents.slice(0, MAX_SCOPES).filter(({ lastSeq }) => {
-    events += lastSeq
-    return events - lastSeq < maxEvents
+  return scopes.slice(0, MAX_SCOPES).filter((scope) => {
+    const before = events
+    events += Math.min(eventsOf(scope), MAX_EVENTS)
+    return before < maxEvents
   })
 }
 

@@ -15,7 +15,8 @@ export async function loadFindings(projects: readonly Project[], limit: number):
   let unbroken = 0
   for (const [project, instructions] of await loadInstructions(projects)) {
     const byId = new Map(instructions.map(({ bindings, strict, ...rule }) => [rule.id, rule]))
-    const tried = (await project.backtest()).filter(({ id }) => byId.has(id))
+    // A reminder cannot be broken, so it is not counted among the rules that were kept.
+    const tried = (await project.backtest()).filter(({ id, onlyReminds }) => byId.has(id) && !onlyReminds)
     const found = await loadRuleFindings(project.memory, [project.scope], tried)
     for (const { id, days, tooBroad } of found.broken) {
       const rule = byId.get(id)

@@ -29,7 +29,9 @@ export function pageHandlers(): PageHandlers {
       loadQueue(memory, (await openProjects(memory, backtests)).projects, query),
     async 'page.rules'({ memory }, query) {
       const { projects, scopesLeftOut } = await openProjects(memory, backtests)
-      return { ...(await listInstructions(projects, query)), scopesLeftOut }
+      const problems = await Promise.all(projects.map((project) => project.rulesFileProblem()))
+      const fileProblems = [...new Set(problems.flatMap((problem) => problem ?? []))]
+      return { ...(await listInstructions(projects, query)), fileProblems, scopesLeftOut }
     },
     'page.rule': async ({ memory }, query) => tryRule(await Project.open(memory, memory.scope, backtests), query),
     async 'page.editFile'({ memory }, { id, ...edit }) {

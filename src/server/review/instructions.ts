@@ -22,7 +22,7 @@ const EFFECT_ORDER = ['enforced', 'reminder', 'nothing']
 export async function listInstructions(
   projects: readonly Project[],
   { effect, search = '', limit, offset = 0 }: Listing['parsed'],
-): Promise<Omit<Listing['result'], 'scopesLeftOut'>> {
+): Promise<Pick<Listing['result'], 'rules' | 'counts'>> {
   const all = [...(await loadInstructions(projects)).values()].flat()
   const found = all.filter(({ id, text, file, bindings }) =>
     matchesSearch(search, [id, text, file, ...bindings.map(describeBinding)]),

@@ -1,15 +1,14 @@
 // One scope's written rules as the page shows them: from the store, from the checkout if the caller may see this machine,
 // and with what each would have held.
 
-import type { DraftRule } from '../../evaluation/backtest/rules.js'
-import { loadBacktestRules } from '../../evaluation/backtest/rules.js'
-import type { StoredBacktest, StoredBacktests } from '../../evaluation/backtest/stored.js'
+import { type DraftRule, loadBacktestRules } from '../../evaluation/backtest/rules.js'
+import { type StoredBacktest, type StoredBacktests, withinLimits } from '../../evaluation/backtest/stored.js'
+import { readRulesFile } from '../../learners/enforcement/file/check.js'
+import { formatProblem } from '../../learners/enforcement/file/format.js'
+import { findRulesFile } from '../../learners/enforcement/file/read.js'
 import type { WrittenRuleView } from '../../learners/enforcement/listing.js'
 import { type Contradiction, findContradictions } from '../../memory/contradictions.js'
 import type { LocalMemory } from '../../memory/memory.js'
-
-/** With no scope named, this many are looked at. Each takes a backtest. */
-const MAX_PROJECTS = 20
 
 export class Project {
   private constructor(
@@ -39,6 +38,13 @@ export class Project {
     return this.memory.writtenRules()
   }
 
+  /** The first thing that is wrong with its rules file, whose broken entries hold nothing and are not listed. */
+  async rulesFileProblem(): Promise<string | undefined> {
+    const file = this.folder && findRulesFile(this.folder)
+    const [problem] = file ? (await readRulesFile(file)).problems : []
+    return file && problem && formatProblem(file, problem)
+  }
+
   /** Of the rules in force and the candidates, together, since one rule may lift another's ban. */
   async backtest(drafts?: readonly DraftRule[]): Promise<StoredBacktest[]> {
     return this.backtests.run(this.memory, await loadBacktestRules(this.memory, this.folder, drafts))
@@ -59,7 +65,9 @@ export async function openProjects(
   // A fresh clone has a rules file before its scope has any event.
   const own = caller.namedScope !== undefined || caller.probes ? [caller.scope] : []
   const scopes = [...new Set([...own, ...listed.map(({ name }) => name)])]
+  const events = new Map(listed.map(({ name, events }) => [name, events]))
   const projects: Project[] = []
-  for (const scope of scopes.slice(0, MAX_PROJECTS)) projects.push(await Project.open(caller, scope, backtests))
+  for (const scope of withinLimits(scopes, (name) => events.get(name) ?? 0))
+    projects.push(await Project.open(caller, scope, backtests))
   return { projects, scopesLeftOut: scopes.length - projects.length }
 }

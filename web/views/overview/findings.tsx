@@ -57,7 +57,7 @@ function summaryOf(broken: number, unbroken: number): string {
     return `${number(broken)} of the ${tried} that could be tried on past calls ${broken === 1 ? 'was' : 'were'} broken.`
   return unbroken > 0
     ? `${tried} could be tried on past calls, and none was broken.`
-    : 'No written rule has a binding to try.'
+    : 'No written rule that holds calls could be tried.'
 }
 
 export function RepeatedRequests({ query }: { query: Query<Findings> }): VNode {

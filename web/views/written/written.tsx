@@ -1,4 +1,5 @@
 import type { VNode } from 'preact'
+import { BROKEN_RULES } from '../../../src/learners/enforcement/file/format.js'
 import { api } from '../../api/index.js'
 import type { InputOf } from '../../api/types.js'
 import { useQuery } from '../../api/use-query.js'
@@ -6,6 +7,7 @@ import { route, selection } from '../../state/route.js'
 import { useSession } from '../../state/session.js'
 import { Choices, Search } from '../../ui/filters.js'
 import { Empty } from '../../ui/layout.js'
+import { Failure } from '../../ui/loaded.js'
 import { OffsetPager, PAGE_ROWS, pageRange } from '../../ui/pager.js'
 import { Split } from '../../ui/split.js'
 import { Details } from '../details.js'
@@ -17,7 +19,7 @@ export function Written(): VNode {
   // The address may hold any effect. The server refuses one that does not exist.
   const asked = { effect, search, ...pageRange() } as InputOf<'page.rules'>
   const query = useQuery(api('page.rules', asked, useSession().scope), { keep: true })
-  const { rules, counts, scopesLeftOut = 0 } = query.data ?? {}
+  const { rules, counts, fileProblems = [], scopesLeftOut = 0 } = query.data ?? {}
   const all = counts && counts.enforced + counts.reminder + counts.nothing
   const selected = selection()
   const choices = [
@@ -31,6 +33,9 @@ export function Written(): VNode {
       <Search label="Search written rules" />
       <Choices label="Effect" param="effect" choices={choices} />
       <LeftOut scopes={scopesLeftOut} />
+      {fileProblems.map((problem) => (
+        <Failure key={problem} of={{ error: `${BROKEN_RULES} ${problem}` }} />
+      ))}
     </div>
   )
   return (

@@ -67,6 +67,7 @@ const InstructionSchema = z.object({
 export const InstructionPageSchema = z.object({
   rules: z.array(InstructionSchema),
   counts: z.record(EffectSchema, integer).describe('Of all that match the search.'),
+  fileProblems: z.array(text).describe('The first of each rules file that has any.'),
   scopesLeftOut,
 })
 
