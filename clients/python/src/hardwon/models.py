@@ -1268,7 +1268,7 @@ class Alteration(Change):
     """A rule, a reflex or an item that a rollback leaves in another form.
 
     Attributes:
-        how: In a few words, such as \"unmuted; now active\".
+        how: In a few words, such as `unmuted; now active`.
     """
 
     how: str

@@ -66,7 +66,7 @@ export const RollbackSchema = model('Rollback', 'What a rollback changed, or wou
   restored: ChangeSchema.array(),
   changed: model('Alteration', 'A rule, a reflex or an item that a rollback leaves in another form.', {
     ...ChangeSchema.shape,
-    how: text.describe('In a few words, such as "unmuted; now active".'),
+    how: text.describe('In a few words, such as `unmuted; now active`.'),
   }).array(),
 })
 
