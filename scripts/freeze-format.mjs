@@ -81,6 +81,7 @@ async function knowledge(memory) {
   const text = 'Never run `terraform destroy`, because it deletes the production database.'
   const { candidates } = await memory.ingest([{ role: 'user', text, session: 'i' }])
   await memory.review(candidates[0].id, 'promote')
+  await memory.review(candidates[0].id, 'edit', { text: text.replace('the production database', 'every backup') })
   const [turn] = await memory.extraction.pending('model/1')
   await memory.extraction.complete(turn.id, 'model/1', [])
   for (const session of ['o', 'p']) await memory.ingest([{ role: 'user', text: 'Did you add tests?', session }])
@@ -89,6 +90,7 @@ async function knowledge(memory) {
   const procedure = await memory.remember({
     text: 'Here is how we release: first run the tests, then tag the commit, and finally publish it.',
   })
+  await memory.review(procedure.id, 'edit', { steps: procedure.steps.with(1, 'tag the release commit') })
   await memory.runs.step((await memory.runs.start(procedure.id)).id, 1)
   await memory.forget((await memory.remember({ text: 'The spare key is under the flowerpot.' })).id)
 }

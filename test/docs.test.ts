@@ -109,7 +109,8 @@ test('the table of layers is the one that lint enforces', () => {
   const rowsOf = (text, row, name) =>
     Array.from(text.matchAll(row), ([, cell]) => Array.from(cell.matchAll(name), ([, part]) => part))
   const [table] = /^\| layer [\s\S]*?\n\n/m.exec(read('docs/architecture.md'))
-  const enforced = rowsOf(read('scripts/check-imports.mjs'), /^ {4}\[(.*)\],$/gm, /'(\w+)'/g)
+  const [topLevel] = /^ {2}'\.': \[[\s\S]*?^ {2}\]/m.exec(read('scripts/check-imports.mjs'))
+  const enforced = rowsOf(topLevel, /^ {4}\[(.*)\],$/gm, /'(\w+)'/g)
   expect(rowsOf(table, /^\| (`[^|]*)/gm, /`(\w+)`/g)).toEqual(enforced)
 })
 

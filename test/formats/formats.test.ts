@@ -28,6 +28,7 @@ async function expectContents(memory: Memory, format: string) {
     expect(await memory.log()).toMatchObject({ holds: { length: 5 }, outcomes: { shadow: { held: 2 } } })
     const candidates = await memory.knowledge({ status: 'candidate' })
     expect(candidates.find(({ text }) => text.includes('tests'))?.evidence).toHaveLength(2)
+    expect(await memory.knowledge({ search: 'terraform' })).toMatchObject([{ consequence: 'it deletes every backup' }])
     expect(await memory.scopes.names()).toEqual(['shop', 'old-shop'])
   }
   expect(await memory.recall('how do we release')).toMatchObject([{ kind: 'procedure', steps: { length: 3 } }])

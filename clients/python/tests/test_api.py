@@ -25,6 +25,7 @@ LEFT_OUT = {
     "for the command line's reading of logs": {"logs.cursor", "logs.found", "logs.add"},
     "for the command line's model extractor and embeddings": {"extraction.pending", "extraction.complete", "embed"},
     "for the review page": {"background"},
+    "the review page's own": {f"page.{name}" for name in ("findings", "queue", "rules", "rule", "editFile", "tryCall")},
 }
 
 

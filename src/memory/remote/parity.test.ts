@@ -174,8 +174,9 @@ it('answers every method as a local store does', async () => {
     const names = Object.entries(memory).flatMap(([name, value]) =>
       typeof value === 'object' ? Object.keys(value).map((inner) => `${name}.${inner}`) : name,
     )
+    const isOnlyLocal = (name: string) => /^(?:history\.|probes$|cwd$|onThisMachine$)/.test(name)
     // It would fetch a model.
-    expect(names.filter((name) => !used.has(name))).toEqual(['embed'])
+    expect(names.filter((name) => !used.has(name) && !isOnlyLocal(name))).toEqual(['embed'])
     return timeless(seen)
   }
   const [local, remote] = await twins()
