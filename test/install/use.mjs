@@ -96,7 +96,7 @@ async function usePage(server) {
     browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] })
     const page = await browser.newPage()
     await page.goto(JSON.parse(line).link)
-    await page.getByRole('link', { name: 'Rules' }).first().click()
+    await page.getByRole('link', { name: 'Learned', exact: true }).click()
     await page.getByText('is not installed').first().waitFor()
   } finally {
     server.kill()
