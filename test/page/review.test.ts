@@ -119,6 +119,8 @@ describePage('the Review view', () => {
     await says(page.getByRole('navigation', { name: 'Part of the queue' }), 'Minor 1')
 
     for (const key of 'xjx') await page.keyboard.press(key)
+    // A click discards the keys that still wait.
+    await button(page, 'Promote 2…').waitFor()
     await says(details(page), 'Said 2 times, in 2 sessions')
     await button(page, 'Show the conversation').first().click()
     await says(details(page), 'Thanks, b.')
