@@ -23,6 +23,11 @@ export function Prose({ children }: { children: string }): VNode {
   return <bdi>{pieces.map((piece, at) => (at % 2 === 1 ? <code key={at}>{piece}</code> : piece))}</bdi>
 }
 
+/** Text written so that `Prose` sets all of it as one piece of code. */
+export function inBackticks(text: string): string {
+  return `\`${text.replaceAll('`', "'").replace(/\s+/g, ' ')}\``
+}
+
 /** A call or its output. */
 export function Code({ children, isQuiet }: { children: string; isQuiet?: boolean }): VNode {
   return <pre class={isQuiet ? 'code quiet' : 'code'}>{legible(children).trimEnd()}</pre>

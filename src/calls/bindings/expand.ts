@@ -56,6 +56,11 @@ export function wantedBy({ instead, passed, done }: ExpandedBinding): string[] {
   return [...listOf(instead), ...plainCommands([...passed, ...done])]
 }
 
+/** Whether a rule with these bindings can hold no call. */
+export function onlyReminds(bindings: readonly Binding[]): boolean {
+  return bindings.every((binding) => expandBinding(binding).remind)
+}
+
 /** The commands of those patterns that have no limits. */
 export function plainCommands(patterns: readonly ActionPattern[]): string[] {
   return patterns.flatMap(({ run, ...limits }) => (Object.keys(limits).length === 0 ? listOf(run) : []))

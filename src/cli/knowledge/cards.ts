@@ -1,5 +1,5 @@
 import { describeBinding } from '../../calls/bindings/describe.js'
-import { expandBinding } from '../../calls/bindings/expand.js'
+import { onlyReminds } from '../../calls/bindings/expand.js'
 import type { PreviewedRule } from '../../evaluation/backtest/preview.js'
 import type { Evidence } from '../../events/knowledge-items.js'
 import { RULES_FILE } from '../../learners/enforcement/file/format.js'
@@ -106,7 +106,7 @@ function effectOf(item: KnownItem): string | undefined {
   if (item.inRulesFile) return 'rules file'
   if (!holdsSomething(item)) return undefined
   if (item.strict) return 'strict'
-  return bindingsOf(item).every((binding) => expandBinding(binding).remind) ? 'reminds' : 'holds'
+  return onlyReminds(bindingsOf(item)) ? 'reminds' : 'holds'
 }
 
 function headOf(item: KnownItem): string {

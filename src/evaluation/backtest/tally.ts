@@ -3,7 +3,7 @@
 import { acceptRequest } from '../../calls/accept.js'
 import { actionsOf } from '../../calls/actions/index.js'
 import { describePattern } from '../../calls/bindings/describe.js'
-import { expandBinding } from '../../calls/bindings/expand.js'
+import { onlyReminds } from '../../calls/bindings/expand.js'
 import { describeCall } from '../../calls/parse.js'
 import type { WrittenRule } from '../../events/bindings.js'
 import type { LogPlace } from '../../events/log-entry.js'
@@ -91,7 +91,7 @@ export function tallyRule(
     since,
     ...counts,
     tooBroad: isTooBroad(bindings, records),
-    onlyReminds: bindings.every((binding) => expandBinding(binding).remind),
+    onlyReminds: onlyReminds(bindings),
     skipped: countSkipped(broken),
     days: countByDay(broken),
     earlier: { cameUp: before.length, held: heldBefore.length },

@@ -1,7 +1,7 @@
 // Which instructions are enforced, which are only reminders, and which hold nothing.
 
 import { describeBinding } from '../../calls/bindings/describe.js'
-import { expandBinding } from '../../calls/bindings/expand.js'
+import { onlyReminds } from '../../calls/bindings/expand.js'
 import type { RuleBacktest } from '../../evaluation/backtest/tally.js'
 import type { Binding } from '../../events/bindings.js'
 import { parentScopes } from '../../events/scope.js'
@@ -80,7 +80,7 @@ export function instructionOf(
   return {
     ...{ id, scope: project.scope, bindings, strict, why, record: view?.record },
     text: (view?.origin === 'file' ? view.text : (item?.text ?? view?.text)) ?? '',
-    effect: why ? 'nothing' : bindings.every((binding) => expandBinding(binding).remind) ? 'reminder' : 'enforced',
+    effect: why ? 'nothing' : onlyReminds(bindings) ? 'reminder' : 'enforced',
     origin: view?.origin ?? (item?.inRulesFile ? 'file' : 'item'),
     file: quote?.file ?? view?.sources[0]?.file,
     line: quote?.line,

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import { expandBinding } from '../../../src/calls/bindings/expand.js'
+import { onlyReminds } from '../../../src/calls/bindings/expand.js'
 import type { Item, QueueEntry } from '../../api/types.js'
 import { count } from '../../ui/format.js'
 import { Badge, Counted, Meta, type Tone } from '../../ui/layout.js'
@@ -50,5 +50,5 @@ export function cautionsOf({ item, backtest, isFailing }: QueueEntry): VNode[] {
 export function effectOf(item: Item): string {
   if (item.kind === 'procedure') return kindOf(item)
   if (!item.bindings?.length) return 'Holds nothing'
-  return item.bindings.every((binding) => expandBinding(binding).remind) ? 'Would remind' : 'Would hold'
+  return onlyReminds(item.bindings) ? 'Would remind' : 'Would hold'
 }

@@ -3,7 +3,7 @@ import { describeFix } from '../../../src/learners/failures/review/describe-fix.
 import type { Fix, Rule } from '../../api/types.js'
 import { capital, count } from '../../ui/format.js'
 import { Badge, Counted, Meta, type Tone } from '../../ui/layout.js'
-import { Prose, Time } from '../../ui/text.js'
+import { inBackticks, Prose, Time } from '../../ui/text.js'
 
 export const STATUSES: Record<Rule['status'], { tone: Tone; effect: string }> = {
   active: { tone: 'good', effect: 'It holds calls that match.' },
@@ -74,5 +74,5 @@ export function RiskSummary({ rule }: { rule: Rule }): VNode {
 
 /** A fix in a few words, with backticks around its code. */
 export function shortFix(fix: Fix): string {
-  return capital(describeFix(fix, (code) => `\`${code.replaceAll('`', "'").replace(/\s+/g, ' ')}\``))
+  return capital(describeFix(fix, inBackticks))
 }

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import { expandBinding } from '../../../src/calls/bindings/expand.js'
+import { onlyReminds } from '../../../src/calls/bindings/expand.js'
 import { NOT_YET_RULE } from '../../../src/learners/enforcement/built-in.js'
 import { RULES_FILE } from '../../../src/learners/enforcement/file/format.js'
 import type { RuleTrial } from '../../api/types.js'
@@ -28,7 +28,7 @@ export function Effect({ rule, isDraft, hasBoundWarnings }: EffectProps): VNode 
       </Section>
     )
   }
-  const reminds = bindings.every((binding) => expandBinding(binding).remind)
+  const reminds = onlyReminds(bindings)
   const isInForce = !isDraft && effect !== 'nothing'
   const title = isInForce ? (reminds ? 'Only reminds' : 'Enforced') : reminds ? 'Would only remind' : 'Would hold'
   return (

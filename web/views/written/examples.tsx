@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import { type ExampleCall, FINISH } from '../../../src/events/bindings.js'
 import type { RuleTrial } from '../../api/types.js'
 import { Badge, Section, type Tone } from '../../ui/layout.js'
-import { Prose } from '../../ui/text.js'
+import { inBackticks, Prose } from '../../ui/text.js'
 
 const OUTCOMES: Record<RuleTrial['examples'][number]['outcome'], { name: string; tone: Tone }> = {
   hold: { name: 'Held', tone: 'bad' },
@@ -44,12 +44,12 @@ export function Examples({ rule: { examples, hasOwnExamples } }: { rule: RuleTri
 }
 
 function describeCall(call: ExampleCall): string {
-  const code = (text: string): string => `\`${text.replaceAll('`', "'").replace(/\s+/g, ' ')}\``
-  if (typeof call === 'string') return call === FINISH ? 'the end of the turn' : code(call)
-  if ('fail' in call) return `${code(call.fail)}, which fails`
-  if ('read' in call) return `a read of ${code(call.read)}`
-  if ('sql' in call) return code(call.sql)
-  if ('tool' in call) return `the tool ${code(call.tool)}${call.args ? ` with ${code(JSON.stringify(call.args))}` : ''}`
-  const change = 'edit' in call ? `an edit of ${code(call.edit)}` : `a new file ${code(call.write)}`
-  return call.text ? `${change} with ${code(call.text)}` : change
+  if (typeof call === 'string') return call === FINISH ? 'the end of the turn' : inBackticks(call)
+  if ('fail' in call) return `${inBackticks(call.fail)}, which fails`
+  if ('read' in call) return `a read of ${inBackticks(call.read)}`
+  if ('sql' in call) return inBackticks(call.sql)
+  if ('tool' in call)
+    return `the tool ${inBackticks(call.tool)}${call.args ? ` with ${inBackticks(JSON.stringify(call.args))}` : ''}`
+  const change = 'edit' in call ? `an edit of ${inBackticks(call.edit)}` : `a new file ${inBackticks(call.write)}`
+  return call.text ? `${change} with ${inBackticks(call.text)}` : change
 }

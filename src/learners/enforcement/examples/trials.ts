@@ -1,6 +1,6 @@
 // Tries proposed rules on examples: their own, each other's, and the calls that every session makes.
 
-import { expandBinding } from '../../../calls/bindings/expand.js'
+import { onlyReminds } from '../../../calls/bindings/expand.js'
 import type { ExampleCall, RuleExample, WrittenRule } from '../../../events/bindings.js'
 import { exampleProblem, playExample, rulesAgainst } from '../examples.js'
 
@@ -39,7 +39,7 @@ const EVERYDAY: ExampleCall[][] = [
 
 /** A rule must show that it comes up, and that something like it does not. */
 export async function problemsOfExamples({ rule, examples }: Trial): Promise<TrialProblem[]> {
-  const comesUp = rule.bindings.every((binding) => expandBinding(binding).remind) ? 'remind' : 'hold'
+  const comesUp = onlyReminds(rule.bindings) ? 'remind' : 'hold'
   const problems: TrialProblem[] = []
   if (!examples.some(({ expect }) => expect === comesUp))
     problems.push({ message: `Add an example with expect = "${comesUp}", whose last call brings the rule up.` })
