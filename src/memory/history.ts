@@ -74,7 +74,7 @@ export function historyMethods(context: MemoryContext): History {
 
 /**
  * The folder of this machine in which the memory's scope is worked on: the process's, or else the newest that is left.
- * `startScope` is one that the process was started with, whose last resort is the process's folder, as a command's is.
+ * A scope with neither gets the process's folder only if it is `startScope`, the one named when the process started.
  */
 export function findCheckoutHere(context: MemoryContext, startScope?: string): Promise<string | undefined> {
   const { scope } = context.locate()

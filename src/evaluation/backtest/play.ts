@@ -44,7 +44,7 @@ export type RuleIndex = (keys: readonly string[]) => WrittenRule[]
 
 /** Whether a rule is still written is for whoever chose the rules to say. */
 const UNKNOWN: Ask = () => undefined
-/** Between so many, a server answers the calls of agents. */
+/** The work pauses after this many, so that a server can answer agents meanwhile. */
 const MOMENTS_AT_ONCE = 25
 const PROGRAM_AND_SUBCOMMAND = /^[\w./-]+(?: \w[\w:-]*)?(?= |$)/
 

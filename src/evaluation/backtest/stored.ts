@@ -19,7 +19,7 @@ export type StoredBacktest = RuleBacktest & { read: Omit<Backtested, 'rules' | '
 /** The newest events of a scope that are read. No further scope is read once this many have been. */
 const MAX_EVENTS = 50_000
 const MAX_SCOPES = 20
-/** Between so many, the server answers the calls of agents. */
+/** The work pauses after this many, so that the server can answer agents meanwhile. */
 const EVENTS_AT_ONCE = 25
 /** A page that has been left idle this long gives its memory back. */
 const EXPIRY = { ttl: 10 * 60_000, ttlAutopurge: true }
@@ -132,7 +132,7 @@ class LedgerReader {
   }
 }
 
-/** The first of some scopes that can be tried together. No further one is, once they have `maxEvents` between them. */
+/** Takes scopes in order, and stops at `MAX_SCOPES` or once those taken have `maxEvents` events between them. */
 export function withinLimits<Scope>(
   scopes: readonly Scope[],
   eventsOf: (scope: Scope) => number,

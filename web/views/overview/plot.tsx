@@ -104,7 +104,7 @@ function Table<Count extends string>({
   )
 }
 
-/** Each bar is drawn over the one before. It is drawn at its real width, so that its type is never scaled. */
+/** A period's bars overlap, the last on top. The chart is drawn at its real width, so that its text is not scaled. */
 function Chart<Count extends string>({ unit, periods, bars, summary, onPoint }: ChartProps<Count>): VNode {
   const [frame, width] = useWidth()
   const ticks = ticksTo(Math.max(...periods.flatMap((period) => bars.map(({ name }) => period[name]))))
